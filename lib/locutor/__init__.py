@@ -1,0 +1,1 @@
+"""Speaker verification under noise and channel mismatch."""

@@ -1,0 +1,9 @@
+"""Names for arrays, shared by every package."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Arrays = Mapping[str, Array]

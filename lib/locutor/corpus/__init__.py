@@ -1,0 +1,1 @@
+"""Recordings on disk, read into one manifest and divided into a protocol."""

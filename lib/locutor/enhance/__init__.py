@@ -1,0 +1,1 @@
+"""Noise trackers, and filters that take the noise out of a signal."""

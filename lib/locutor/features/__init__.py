@@ -1,0 +1,1 @@
+"""From samples to frames: spectra, cepstra, speech detection and normalisation."""

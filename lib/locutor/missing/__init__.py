@@ -1,0 +1,1 @@
+"""Missing-feature methods: masks, and ways to recognise a speaker through them."""

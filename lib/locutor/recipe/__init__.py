@@ -1,0 +1,1 @@
+"""The Snakemake recipe: configuration, planning, and the jobs that its rules run."""

@@ -1,0 +1,1 @@
+"""Cohorts, score normalisation, calibration and fusion."""

@@ -1,0 +1,1 @@
+"""Factor analysis of supervectors, and back ends for fixed-length vectors."""

@@ -1,0 +1,1 @@
+"""Sequence kernels and support vector machines."""

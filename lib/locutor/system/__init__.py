@@ -1,0 +1,1 @@
+"""Steps composed into a speaker-verification system."""

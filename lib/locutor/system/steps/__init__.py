@@ -1,0 +1,1 @@
+"""The methods that a system can name, one module per family."""
