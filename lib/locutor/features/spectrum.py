@@ -1,0 +1,64 @@
+"""Short-time power spectra."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import scipy
+from numpy.lib.stride_tricks import sliding_window_view
+
+from locutor.arrays import Array
+
+BLOCK = 128  # frames transformed at a time, so that they stay in cache
+
+
+@dataclass(frozen=True)
+class Framing:
+    """Overlapping frames, in samples."""
+
+    length: int
+    shift: int
+
+    @classmethod
+    def at(cls, rate: int, length_ms: float = 25, shift_ms: float = 10) -> Self:
+        return cls(round(rate * length_ms / 1000), round(rate * shift_ms / 1000))
+
+    @property
+    def fft_size(self) -> int:
+        return 1 << (self.length - 1).bit_length()
+
+    def split(self, samples: Array) -> Array:
+        """A (frames, length) view of the whole frames. A signal shorter than one frame is padded to one."""
+        if len(samples) < self.length:
+            samples = np.pad(samples, (0, self.length - len(samples)))
+        return sliding_window_view(samples, self.length)[:: self.shift]
+
+
+def preemphasise(samples: Array, coefficient: float) -> Array:
+    emphasised = np.empty_like(samples)
+    emphasised[0] = (1 - coefficient) * samples[0]
+    np.multiply(samples[:-1], -coefficient, out=emphasised[1:])
+    emphasised[1:] += samples[1:]
+    return emphasised
+
+
+def frame_energies(samples: Array, framing: Framing) -> Array:
+    """The mean square of each frame."""
+    frames = framing.split(samples)
+    return np.einsum("ij,ij->i", frames, frames) / framing.length
+
+
+def power_spectrum(samples: Array, framing: Framing, gain: float = 1.0) -> Array:
+    """(frames, bins) periodograms of `gain * samples` under a Hamming window. Unit white noise gives 1 in each bin."""
+    frames = framing.split(samples)
+    window = np.hamming(framing.length)
+    window = (gain * window / np.linalg.norm(window)).astype(np.float32)
+    power = np.empty((len(frames), framing.fft_size // 2 + 1), np.float32)
+    padded = np.zeros((BLOCK, framing.fft_size), np.float32)
+    for start in range(0, len(frames), BLOCK):
+        block = frames[start : start + BLOCK]
+        np.multiply(block, window, out=padded[: len(block), : framing.length])
+        parts = scipy.fft.rfft(padded[: len(block)]).view(np.float32).ravel()  # real and imaginary, interleaved
+        parts *= parts
+        np.add(parts[::2], parts[1::2], out=power[start : start + BLOCK].ravel())
+    return power

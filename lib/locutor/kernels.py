@@ -1,0 +1,26 @@
+"""What the compiled loops share: their compiler settings, and an exponential that vectorises."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+
+LOG2_E = np.float32(np.log2(np.e))
+EXP_LIMIT = np.float32(80)
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a loop over finite numbers. It may reorder sums, is cached on disk, and runs without the GIL."""
+    return numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function)
+
+
+@kernel
+def fast_exp(x: np.float32) -> np.float32:
+    """exp(x) in float32 to a relative 1e-5, with x clamped to +-80: 2^n from the exponent bits times a series."""
+    binary = min(max(x, -EXP_LIMIT), EXP_LIMIT) * LOG2_E
+    whole = np.rint(binary)
+    r = (binary - whole) / LOG2_E
+    series = np.float32(1 / 24) + r * np.float32(1 / 120)
+    series = np.float32(1) + r * (np.float32(1) + r * (np.float32(1 / 2) + r * (np.float32(1 / 6) + r * series)))
+    return series * np.int32((np.int32(whole) + 127) << 23).view(np.float32)

@@ -1,0 +1,81 @@
+"""The vocabulary of steps: what an observation can hold. Steps declare which facts they need and give.
+
+An observation is a mapping from these names to values. It also carries labels, scalars named `label:<name>`: the
+utterance's `id`, `speaker`, `session` and `sex`, the manifest's other columns, and whatever steps measure or simulate.
+"""
+
+import zlib
+from collections.abc import Mapping
+from typing import Any
+
+from locutor.arrays import Array
+
+Observation = Mapping[str, Any]
+Facts = dict[str, Any]
+
+# Arrays with one row per frame. The pauses are dropped from all of them together.
+FRAME_FACTS = {
+    "energy": "the energy of each frame, relative to the speech level",
+    "speech": "which frames hold speech",
+    "observed": "the power spectrum as it was heard",
+    "power": "the power spectrum, enhanced if there is enhancement",
+    "noise": "an estimate of the noise's power spectrum",
+    "bands": "band energies, enhanced and repaired if the system does so",
+    "noisy_bands": "band energies as they were heard",
+    "noise_bands": "an estimate of the noise's band energies",
+    "clean_bands": "band energies of the speech without the added noise",
+    "true_noise_bands": "band energies of the added noise",
+    "oracle_mask": "where the clean speech is stronger than the added noise",
+    "mask": "a mask: how reliable each band of each frame is, from 0 to 1",
+    "frames": "feature vectors",
+}
+
+UTTERANCE_FACTS = {
+    "samples": "the signal",
+    "rate": "its sample rate",
+    "true_noise": "the noise that was added to the signal",
+    "framing": "the frames' length and shift",
+    "analyse": "the function that gave the power spectrum, to apply to other signals",
+    "filters": "the (bins, bands) filter bank",
+    "band_centres_hz": "the centre of each band",
+    "basis": "the (bands, coefficients) matrix that takes log band energies to the static part of unnormalised frames",
+    "counts": "each Gaussian's share of the frames",
+    "sums": "each Gaussian's sum of the frames",
+    "vector": "one vector for the whole utterance",
+}
+
+# Properties of other facts. They have no value: only the planner reads them.
+PROPERTIES = {
+    "log-bands": "frames that are plain log band energies, with no deltas or normalisation",
+}
+
+# A fitted step's model, which later steps receive in `shared`.
+SHARED = {
+    "ubm": "a universal background model",
+}
+
+ORACLE = {"true_noise"}  # a system that needs one of these is labelled oracle
+DESCRIPTIONS = FRAME_FACTS | UTTERANCE_FACTS | PROPERTIES | SHARED
+
+
+def is_label(fact: str) -> bool:
+    return fact.startswith("label:")
+
+
+def labels_of(observation: Observation) -> Facts:
+    return {fact.removeprefix("label:"): value for fact, value in observation.items() if is_label(fact)}
+
+
+def describe(fact: str) -> str:
+    return f"the label '{fact.removeprefix('label:')}'" if is_label(fact) else DESCRIPTIONS[fact]
+
+
+def recording(samples: Array, rate: int, **labels: str | float) -> Facts:
+    """The observation from which every chain starts. Simulated noise is seeded by the samples, not by a name."""
+    known = {"id": "", "speaker": "", "session": "", "sex": "", **labels}
+    facts: Facts = {"samples": samples.astype("float32", copy=False), "rate": rate}
+    return facts | {f"label:{name}": value for name, value in known.items()} | {"label:take": _fingerprint(samples)}
+
+
+def _fingerprint(samples: Array) -> str:
+    return f"{zlib.crc32(samples[::7].astype('float32').tobytes()):08x}{len(samples):x}"

@@ -1,0 +1,103 @@
+"""Ways to choose the impostors of a score normalisation. Several in a list keep the impostors that all of them keep."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from locutor.arrays import Array, Arrays
+from locutor.options import Options
+from locutor.scores import cohorts
+from locutor.seeds import generator
+
+
+class Chooser(Options):
+    def inputs(self) -> set[str]:
+        return set()
+
+    def choose(self, members: Arrays, tests: Arrays) -> Array:
+        """(tests or 1, members) marks, from the labels of the cohort's members and of the tests."""
+        raise NotImplementedError
+
+
+class Everyone(Chooser):
+    """The whole cohort."""
+
+    def choose(self, members: Arrays, tests: Arrays) -> Array:
+        return np.ones((1, len(members["id"])), bool)
+
+
+class ByLabel(Chooser):
+    label: str = "snr_db"
+
+    def inputs(self) -> set[str]:
+        return {f"label:{self.label}"}
+
+
+class Extreme(ByLabel):
+    """L-norm: the impostors with the highest or lowest value of a label (RT_051 section 6.2)."""
+
+    keep: Literal["high", "low"] = "high"
+    fraction: float = Field(0.4, gt=0, le=1)
+
+    def choose(self, members: Arrays, tests: Arrays) -> Array:
+        values = members[self.label].astype(float)
+        return cohorts.lowest(-values if self.keep == "high" else values, self.fraction)[None]
+
+
+class Nearest(ByLabel):
+    """Blind L-norm: for each test, the impostors whose estimated SNR, or another label, is closest to its own."""
+
+    label: str = "estimated_snr_db"
+    fraction: float = Field(0.4, gt=0, le=1)
+
+    def choose(self, members: Arrays, tests: Arrays) -> Array:
+        return cohorts.nearest(members[self.label].astype(float), tests[self.label].astype(float), self.fraction)
+
+
+class Same(ByLabel):
+    """For each test, the impostors that share its handset, or another label (RT_051 section 4.4)."""
+
+    label: str = "handset"
+
+    def choose(self, members: Arrays, tests: Arrays) -> Array:
+        return tests[self.label][:, None] == members[self.label]
+
+
+class Random(Chooser):
+    """A control for L-norm: as many impostors, from sessions drawn at random."""
+
+    fraction: float = Field(0.4, gt=0, le=1)
+    seed: int = 0
+    draw: int = 0
+
+    def choose(self, members: Arrays, tests: Arrays) -> Array:
+        sessions, index = np.unique(members["speaker"] + "/" + members["session"], return_inverse=True)
+        return cohorts.lowest(generator(self.seed, self.draw).random(len(sessions))[index], self.fraction)[None]
+
+
+class Matched(Extreme):
+    """A control for L-norm: impostors that match an `extreme` cohort in SNR, chosen without regard to its label."""
+
+    label: str = "attenuation_db"
+    match: str = "snr_db"
+    strata: int = Field(5, ge=1, description="equally filled ranges of `match`, in each of which the counts agree")
+    seed: int = 0
+    draw: int = 0
+
+    def inputs(self) -> set[str]:
+        return {f"label:{self.label}", f"label:{self.match}"}
+
+    def choose(self, members: Arrays, tests: Arrays) -> Array:
+        original, values = super().choose(members, tests)[0], members[self.match].astype(float)
+        return cohorts.matched(values, original, self.strata, generator(self.seed, self.draw))[None]
+
+
+COHORTS: dict[str, type[Chooser]] = {
+    "all": Everyone,
+    "extreme": Extreme,
+    "nearest": Nearest,
+    "same": Same,
+    "random": Random,
+    "matched": Matched,
+}

@@ -1,0 +1,5 @@
+"""Noise reduction in the power spectrum."""
+
+from locutor.system.step import Step
+
+ENHANCERS: dict[str, type[Step]] = {}

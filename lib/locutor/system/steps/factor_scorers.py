@@ -1,0 +1,5 @@
+"""Speakers and sessions as factors of a supervector."""
+
+from locutor.system.step import Step
+
+SCORERS: dict[str, type[Step]] = {}

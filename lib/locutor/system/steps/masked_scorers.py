@@ -1,0 +1,5 @@
+"""Scoring through a mask."""
+
+from locutor.system.step import Step
+
+SCORERS: dict[str, type[Step]] = {}

@@ -1,0 +1,5 @@
+"""Scoring one vector against another."""
+
+from locutor.system.step import Step
+
+SCORERS: dict[str, type[Step]] = {}

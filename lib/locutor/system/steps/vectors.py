@@ -1,0 +1,5 @@
+"""One vector for each utterance."""
+
+from locutor.system.step import Step
+
+VECTORS: dict[str, type[Step]] = {}

@@ -1,0 +1,85 @@
+"""A trained system in memory: it enrols speakers and scores recordings, as the recipe's jobs do on disk."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from locutor.arrays import Array, Arrays
+from locutor.system.chain import Chain
+from locutor.system.facts import Observation, labels_of
+from locutor.system.normalising import Cohort, label_table
+from locutor.system.scoring import enrol_all, score_matrix
+from locutor.system.wiring import Routes, Wiring
+
+
+@dataclass(frozen=True)
+class Impostors:
+    """The cohort, as far as the system's normalisation reads it."""
+
+    models: Arrays = field(default_factory=dict)  # as the scorer enrolled them
+    model_labels: Arrays = field(default_factory=dict)
+    tests: Sequence[Observation] = ()  # as the scorer reads them
+    zt: Array | None = None  # (models, tests) scores
+
+
+@dataclass(frozen=True)
+class Speakers:
+    """Enrolled speakers: the scorer's arrays, and their scores on the cohort's utterances if Z-norm needs them."""
+
+    models: Arrays
+    z: Array | None = None
+
+
+@dataclass(frozen=True)
+class Verifier:
+    wiring: Wiring
+    fitted: Mapping[str, Arrays]  # by place
+    impostors: Impostors = field(default_factory=Impostors)
+
+    def observe(self, routes: Routes, recordings: Sequence[Observation], wanted: set[str]) -> Iterator[Observation]:
+        """The recordings through each route in turn."""
+        for route in routes:
+            yield from Chain.prepare(route, self.fitted).run(recordings, wanted)
+
+    def enrolments(self, speakers: Iterable[Sequence[Observation]], role: str = "enrol") -> Iterator[list[Observation]]:
+        chains = [Chain.prepare(route, self.fitted) for route in self.wiring.enrolment(role)]
+        wanted = self.wiring.enrolment_facts()
+        return ([seen for chain in chains for seen in chain.run(recordings, wanted)] for recordings in speakers)
+
+    def tests(self, recordings: Sequence[Observation], role: str = "test") -> list[Observation]:
+        return list(self.observe(self.wiring.test(role), recordings, self.wiring.test_facts()))
+
+    def models(self, enrolments: Iterable[Sequence[Observation]]) -> Arrays:
+        return enrol_all(self.wiring.system.scorer, self._scorer_model, enrolments)
+
+    def enrol(self, speakers: Iterable[Sequence[Observation]]) -> Speakers:
+        """Models of speakers, each given as a list of recordings."""
+        models = self.models(self.enrolments(speakers))
+        return Speakers(models, self.raw_scores(models, self.impostors.tests) if self.impostors.tests else None)
+
+    def raw_scores(self, models: Arrays, tests: Sequence[Observation]) -> Array:
+        everyone = np.arange(len(next(iter(models.values()))))
+
+        def fetch(indices: Array) -> Arrays:
+            return {name: array[indices] for name, array in models.items()}
+
+        return score_matrix(self.wiring.system.scorer, self._scorer_model, fetch, everyone, tests)
+
+    def score(self, speakers: Speakers, recordings: Sequence[Observation]) -> tuple[Array, Arrays]:
+        """(speakers, recordings) scores, normalised if the system says so, and the recordings' labels."""
+        tests, system, impostors = self.tests(recordings), self.wiring.system, self.impostors
+        raw, labels = self.raw_scores(speakers.models, tests), label_table(map(labels_of, tests))
+        if not system.chosen("norm"):
+            return raw, labels
+        t = self.raw_scores(impostors.models, tests) if impostors.models else None
+        blocks = {name: x for name, x in (("z", speakers.z), ("t", t), ("zt", impostors.zt)) if x is not None}
+        utterances = label_table(map(labels_of, impostors.tests))
+        cohort = Cohort(system.chosen("norm"), system.slots["cohort"], utterances, impostors.model_labels)
+        model_index, test_index = np.indices(raw.shape).reshape(2, -1)
+        return cohort.normalise(raw.ravel(), model_index, test_index, blocks, labels).reshape(raw.shape), labels
+
+    @cached_property
+    def _scorer_model(self) -> object:
+        return Chain.prepare([*self.wiring.shared(), self.wiring.scorer], self.fitted).models[-1]

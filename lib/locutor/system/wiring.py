@@ -1,0 +1,149 @@
+"""Which steps each side of a system runs, and whether their needs are met. It knows facts, and no method by name."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from locutor.errors import Refusal
+from locutor.seeds import generator
+from locutor.system.chain import Link, prune, shares_a_model, source_facts
+from locutor.system.facts import ORACLE, describe, is_label
+from locutor.system.slots import CORRUPTION, SLOTS
+from locutor.system.step import Corruption, Setting, Step
+from locutor.system.steps.spectra import NothingAdded, Resample
+from locutor.system.system import Copy, System
+
+SOURCE = {"samples", "rate", "label:id", "label:speaker", "label:session", "label:sex", "label:take"}
+Routes = list[tuple[Link, ...]]  # one chain for each copy of the speech
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """A system at one rate, with the corruptions that a condition puts on each role's speech."""
+
+    system: System
+    setting: Setting
+    condition: Mapping[str, Copy] = field(default_factory=dict)
+
+    @cached_property
+    def links(self) -> list[Link]:
+        return self.system.links()
+
+    @property
+    def scorer(self) -> Link:
+        return Link("scorer", self.system.scorer.plan(self.setting))
+
+    def enrolment(self, role: str = "enrol") -> Routes:
+        return self.routes("enrol", role, self.system.copies("enrol"), self.enrolment_facts())
+
+    def test(self, role: str = "test") -> Routes:
+        """Cohort utterances, whose role is `background`, are tests that come in the background's copies."""
+        return self.routes("test", role, self.system.copies(role), self.test_facts())
+
+    def training(self, link: Link) -> Routes:
+        copies = link.step.training_copies() or self.system.copies("background")
+        return self.routes("background", "background", copies, link.step.training_inputs(), before=link.place)
+
+    def enrolment_facts(self) -> set[str]:
+        return self.system.scorer.enrolment_inputs() | self._cohort_labels()
+
+    def test_facts(self) -> set[str]:
+        calibration = self.system.chosen("calibration")
+        return self.system.scorer.inputs() | self._cohort_labels() | (calibration.inputs() if calibration else set())
+
+    def routes(
+        self, side: str, role: str, copies: Sequence[Sequence[Corruption]], wanted: set[str], before: str = "scorer"
+    ) -> Routes:
+        own = self.links[: [link.place for link in self.links].index(before)]
+        heard = [Link("resample", Resample(rate=self.setting.rate)), *(x for x in own if x.step.runs_on(side))]
+        routes = []
+        for number, copy in enumerate(copies):
+            damage = [*self._corruptions(self.condition.get(role, ()), 0), *self._corruptions(copy, number + 1)]
+            chain = prune([Link("source", NothingAdded()), *damage, *heard], wanted)
+            routes.append(tuple(Link(place, step.plan(self.setting)) for place, step in chain))
+        return routes
+
+    def fitted(self) -> list[Link]:
+        """The steps in use that learn from background speech, in the order in which they must be fitted."""
+        used = {link.place for route in self._all_routes() for link in route} | {"scorer"}
+        learners = [link for link in self.links if link.place in used and link.step.training_inputs()]
+        return [Link(place, step.plan(self.setting)) for place, step in learners]
+
+    def shared(self) -> list[Link]:
+        return list(filter(shares_a_model, self.fitted()))
+
+    def is_oracle(self) -> bool:
+        return any(ORACLE & link.step.inputs() for link in self.test()[0])
+
+    def check(self, labels: Iterable[str] = ()) -> None:
+        """Refuse a step whose needs are not met, and a chosen method or corruption that would have no effect."""
+        source = SOURCE | {f"label:{label}" for label in labels}
+        uses = [(self.enrolment(), self.enrolment_facts(), self.scorer), (self.test(), self.test_facts(), self.scorer)]
+        if self.system.chosen("norm"):
+            uses += [(self.test("background"), self.test_facts(), self.scorer)]
+        uses += [(self.training(link), link.step.training_inputs(), link) for link in self.fitted()]
+        for routes, wanted, consumer in uses:
+            for route in routes:
+                _check_route(route, wanted, consumer, source)
+        used = {link.place for route in self._all_routes() for link in route} | {"scorer"}
+        for link in self.links:
+            slot = SLOTS.get(link.place.split(".")[0])
+            if slot and not slot.default and link.place not in used:
+                raise Refusal(f"{_name(link)} has no effect: {_unused(link.step)}")
+        if any(self.condition.values()) and "samples" not in source_facts(self.test()[0], self.test_facts()):
+            raise Refusal("this system does not listen to the audio, so a simulated condition cannot reach it.")
+
+    def _all_routes(self) -> Routes:
+        routes = self.enrolment() + self.test()
+        for link in reversed(self.links):
+            used = link.place == "scorer" or any(link.place == other.place for route in routes for other in route)
+            if used and link.step.training_inputs():
+                routes += self.training(link)
+        return routes
+
+    def _cohort_labels(self) -> set[str]:
+        choosers = self.system.slots["cohort"] if self.system.chosen("norm") else ()
+        return {label for chooser in choosers for label in chooser.inputs()}
+
+    @staticmethod
+    def _corruptions(steps: Sequence[Corruption], copy: int) -> list[Link]:
+        """Each place in each copy draws its own noise."""
+        seeds = (int(generator(step.seed, copy, i).integers(2**31)) for i, step in enumerate(steps))
+        return [
+            Link(f"corruption.{copy}.{i}", step.model_copy(update={"seed": seed}))
+            for i, (step, seed) in enumerate(zip(steps, seeds, strict=True))
+        ]
+
+
+def _check_route(route: Sequence[Link], wanted: set[str], consumer: Link, source: set[str]) -> None:
+    available, spoilers = set(source), dict[str, Link]()
+    for link, needs in [*((link, link.step.inputs()) for link in route), (consumer, wanted)]:
+        if missing := sorted(needs - available):
+            fact = missing[0]
+            remedy = f"{_name(spoilers[fact])} rules that out." if fact in spoilers else _givers(fact)
+            raise Refusal(f"{'this system' if is_label(fact) else _name(link)} needs {describe(fact)}. {remedy}")
+        spoilers |= dict.fromkeys(available.intersection(link.step.spoils), link)
+        available = (available - set(link.step.spoils)) | set(link.step.gives)
+
+
+def _name(link: Link) -> str:
+    slot = {**SLOTS, "corruption": CORRUPTION}.get(link.place.split(".")[0])
+    return f"`{slot.name}: {slot.method_of(link.step)}`" if slot else f"the step '{link.place}'"
+
+
+def _methods_that(relation: str, facts: Iterable[str]) -> str:
+    slots = {
+        slot.name: [name for name, method in slot.methods.items() if set(facts) & set(getattr(method, relation, ()))]
+        for slot in (*SLOTS.values(), CORRUPTION)
+    }
+    return "; ".join(f"`{slot}` to {' or '.join(names)}" for slot, names in slots.items() if names)
+
+
+def _givers(fact: str) -> str:
+    remedies = ["add that column to the manifest"] if is_label(fact) else []
+    remedies += [f"set {givers}"] if (givers := _methods_that("gives", [fact])) else []
+    return f"To give it that, {', or '.join(remedies)}."
+
+
+def _unused(step: Step) -> str:
+    return f"no later step uses what it gives. Remove it, or set {_methods_that('needs', step.gives)}."
