@@ -27,3 +27,14 @@ class Row:
     test_labels: Arrays = field(default_factory=dict)  # one value per test: sex, handset, snr_db, manifest columns
     cohorts: Mapping[str, Sequence[str]] = field(default_factory=dict)  # ids under "z" and "t", where tests share them
     observe: Observer | None = None
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a reader must know about where the rows came from."""
+
+    corpus: str  # one line, carried by every figure and table; it says when voices are synthetic
+    notes: Sequence[str] = ()
+    conditions: Mapping[str, str] = field(default_factory=dict)  # descriptions, by name
+    systems: Mapping[str, str] = field(default_factory=dict)
+    simulated: frozenset[str] = frozenset()  # names of conditions

@@ -1,0 +1,122 @@
+"""Uncertainty from resampling speakers, since trials that share a speaker are not independent.
+
+A resample draws as many speakers as there are, with replacement. A target trial counts as often as its speaker was
+drawn, and a trial between two speakers as often as the product of their draws.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numba
+import numpy as np
+
+from locutor.arrays import Array
+from locutor.metrics.settings import MetricSettings
+from locutor.metrics.trials import Trials
+from locutor.seeds import generator
+
+FEWEST_SPEAKERS = 3  # with two, the only resample that has both kinds of trial is the list itself
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure with its percentile interval, whose ends are NaN where resampling is impossible."""
+
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, value: float, replicates: Array, confidence: float) -> Self:
+        valid = replicates[~np.isnan(replicates)]
+        if not len(valid):
+            return cls(float(value), np.nan, np.nan)
+        low, high = np.quantile(valid, [(1 - confidence) / 2, (1 + confidence) / 2]).round(10) + 0.0
+        return cls(float(value), float(low), float(high))
+
+
+@dataclass(frozen=True)
+class Resamples:
+    """How often each speaker was drawn. Replicates from the same `Resamples` are paired."""
+
+    speakers: Array  # (speakers,) sorted
+    draws: Array  # (speakers + 1, resamples) uint8; the last row is all ones
+
+    @classmethod
+    def of(cls, lists: Iterable[Trials], resamples: int) -> Self:
+        """Resamples of everyone in the trial lists. They depend on nothing but who those speakers are."""
+        named = [np.unique(side) for trials in lists for side in (trials.model_speakers, trials.test_speakers)]
+        speakers = np.unique(np.concatenate(named))
+        rng, count = generator("speaker bootstrap"), len(speakers)
+        draws = np.ones((resamples, count + 1), np.uint8)
+        for resample in draws:
+            resample[:count] = np.bincount(rng.integers(count, size=count), minlength=count)
+        return cls(speakers, np.ascontiguousarray(draws.T))
+
+    def replicates(self, trials: Trials, scores: Array, settings: MetricSettings) -> tuple[Array, Array]:
+        """Interpolated EER and raw minDCF of each resample; NaN where it lacks targets or non-targets."""
+        order = np.argsort(scores)[::-1]
+        first = np.searchsorted(self.speakers, trials.model_speakers)[trials.model_index[order]]
+        second = np.searchsorted(self.speakers, trials.test_speakers)[trials.test_index[order]]
+        if np.count_nonzero(np.bincount(np.r_[first, second])) < FEWEST_SPEAKERS:
+            return np.full(self.draws.shape[1], np.nan), np.full(self.draws.shape[1], np.nan)
+        second[first == second] = len(self.speakers)
+        kind = trials.target[order].astype(np.intp)
+        totals, accepted = np.zeros((2, 2, self.draws.shape[1]))
+        _count(self.draws, first, second, kind, totals)
+        valid = totals.all(axis=0)
+        eers, costs = np.where(valid, -1.0, np.nan), np.where(valid, settings.miss_weight, np.nan)
+        weights = (settings.miss_weight, settings.false_alarm_weight)
+        turns = _turns(scores[order], kind)
+        _descend(self.draws, first, second, kind, turns, np.maximum(totals, 1), weights, accepted, eers, costs)
+        return eers, costs
+
+
+def _turns(scores: Array, kind: Array) -> Array:
+    """After how many of the sorted trials the ROC may change direction. Tied scores are never parted."""
+    starts = np.flatnonzero(np.r_[True, scores[1:] != scores[:-1]])
+    ends = np.r_[starts[1:], len(scores)]
+    direction = np.add.reduceat(kind, starts) / (ends - starts)
+    return ends[np.r_[(direction[1:] != direction[:-1]) | (direction[1:] % 1 != 0), True]]
+
+
+@numba.njit(cache=True, nogil=True)
+def _count(draws: Array, first: Array, second: Array, kind: Array, counts: Array) -> None:
+    """Add the trials' weights to `counts` (2, resamples): non-targets, then targets."""
+    for trial in range(len(kind)):
+        one, other, count = draws[first[trial]], draws[second[trial]], counts[kind[trial]]
+        for r in range(len(count)):
+            count[r] += np.int32(np.int32(one[r]) * np.int32(other[r]))
+
+
+@numba.njit(cache=True, nogil=True, error_model="numpy")
+def _descend(
+    draws: Array,
+    first: Array,
+    second: Array,
+    kind: Array,
+    turns: Array,
+    totals: Array,
+    weights: tuple[float, float],
+    accepted: Array,
+    eers: Array,
+    costs: Array,
+) -> None:
+    """Lower the threshold in all resamples at once, until each has its EER (negative so far) and its least cost."""
+    misses, alarms = np.ones(len(eers)), np.zeros(len(eers))
+    start = 0
+    for end in turns:
+        _count(draws, first[start:end], second[start:end], kind[start:end], accepted)
+        start, unsettled = end, 0
+        for r in range(len(eers)):
+            miss, alarm = 1 - accepted[1, r] / totals[1, r], accepted[0, r] / totals[0, r]
+            if miss <= alarm and eers[r] < 0:
+                before = misses[r] - alarms[r]
+                eers[r] = alarms[r] + (alarm - alarms[r]) * before / (before + alarm - miss)
+            cost = weights[0] * miss + weights[1] * alarm
+            costs[r] = cost if cost < costs[r] else costs[r]
+            misses[r], alarms[r] = miss, alarm
+            unsettled += (eers[r] < 0) | (weights[1] * alarm < costs[r])
+        if not unsettled:
+            break

@@ -1,0 +1,21 @@
+"""The cost of log-likelihood ratios, in bits (Brümmer and du Preez 2006)."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from locutor.metrics.detection import checked, roc
+
+
+def cllr(targets: ArrayLike, nontargets: ArrayLike) -> float:
+    """Mean logistic loss of natural log-likelihood ratios at even odds: 0 is perfect, and 1 says nothing."""
+    targets, nontargets = checked(targets, nontargets)
+    losses = np.logaddexp(0, -targets.astype(float)).mean() + np.logaddexp(0, nontargets.astype(float)).mean()
+    return float(losses / (2 * np.log(2)))
+
+
+def min_cllr(targets: ArrayLike, nontargets: ArrayLike) -> float:
+    """Cllr after the best monotonic calibration, whose likelihood ratios are the slopes of the ROC's convex hull."""
+    hull = roc(targets, nontargets).hull()
+    shares = np.stack([np.diff(hull.miss), -np.diff(hull.false_alarm)])  # (2, segments) of each class
+    posteriors = shares / shares.sum(axis=0)
+    return float((shares * np.log2(1 / np.where(shares > 0, posteriors, 1))).sum() / 2)
