@@ -1,0 +1,150 @@
+"""Tables that explain results: errors by kind of test, masks against the oracle, and how test labels correlate."""
+
+import hashlib
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from locutor.arrays import Array
+from locutor.report.measures import measure
+from locutor.report.records import counts, identity, with_interval
+from locutor.report.results import Result, Results
+from locutor.report.table import Table, number
+from locutor.report.tables import cell
+from locutor.seeds import generator
+
+MOST_GROUPS = 24  # of a breakdown; rarer values are pooled
+MOST_LEVELS = 8  # a numeric label with more values is cut into quartiles
+AGREEMENT_TESTS = 40
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    table: Table
+    lines: Sequence[Mapping[str, Any]]  # the same figures, for `<table.name>.tsv`
+
+
+def breakdown(label: str, results: Results) -> Diagnosis | None:
+    """Errors on the trials of each kind of test."""
+    names = {name: result for name, result in results.chosen({}).items() if label in result.row.test_labels}
+    parts = {(name, group): part for name, result in names.items() for group, part in _parts(result, label, results)}
+    if not parts:
+        return None
+    lines = [
+        {**identity(part, results), "group": group, "oracle": part.row.oracle, **counts(part.row)}
+        | with_interval("eer", part.estimate("eer"))
+        | with_interval("min_dcf", part.estimate("min_dcf"))
+        for (_, group), part in parts.items()
+    ]
+    groups = list(dict.fromkeys(group for _, group in parts))
+    cells = {key: f"{cell(part, 'eer')} ({counts(part.row)['targets']:,})" for key, part in parts.items()}
+    grid = [["", *groups], *([name, *(cells.get((name, group), "") for group in groups)] for name in names)]
+    header, *rows = map(list, zip(*grid, strict=True)) if len(groups) > max(4, len(names)) else grid
+    note = f"EER % with {results.intervals} and the number of target trials. {results.provenance(names.values())}"
+    return Diagnosis(Table(f"breakdown-{label}", f"Errors by {label}", header, rows, note), lines)
+
+
+def agreement(references: Mapping[str, str], results: Results) -> Diagnosis | None:
+    """Each mask against the oracle's, over the speech frames of some tests."""
+    chosen = results.chosen(references) if references else {}
+    lines, first_with = [], dict[bytes, str]()
+    for label, result in chosen.items():
+        if masks := _masks(result):
+            reliable, oracle = masks[0] >= 0.5, masks[1] >= 0.5
+            twin = first_with.setdefault(hashlib.blake2b(masks[0].tobytes()).digest(), label)
+            shares = {"reliable": reliable, "agreement": reliable == oracle}
+            shares |= {"wrongly_reliable": reliable & ~oracle, "wrongly_unreliable": ~reliable & oracle}
+            percents = {name: 100 * float(cells.mean()) for name, cells in shares.items()}
+            lines.append({"mask": label, "identical_to": "" if twin == label else twin, **percents})
+    if not lines:
+        return None
+    note = f"Percent of the time-frequency cells in the speech frames of up to {AGREEMENT_TESTS} tests. "
+    note += f"A soft mask counts as reliable from one half. {results.provenance(chosen.values())}"
+    title = "Agreement with the oracle mask"
+    return Diagnosis(Table.of("agreement", title, _readable(lines), note, ["Mask", "Identical to"]), lines)
+
+
+def correlations(labels: Sequence[str], results: Results) -> Diagnosis | None:
+    """Pearson's r between numeric labels, over the tests of each condition."""
+    lines = []
+    for condition in results.conditions:
+        row = next(result.row for result in results.all if result.row.condition == condition)
+        tested = np.unique(row.trials.test_index)
+        columns = {name: _numbers(row.test_labels[name])[tested] for name in labels if name in row.test_labels}
+        for one, other in itertools.combinations(columns, 2):
+            both = np.stack([columns[one], columns[other]])
+            both = both[:, np.isfinite(both).all(axis=0)]
+            if both.shape[1] > 2 and np.ptp(both, axis=1).all():
+                found = {"correlation": float(np.corrcoef(both)[0, 1]), "tests": both.shape[1]}
+                lines.append({"condition": results.condition_label(condition), "between": f"{one}, {other}", **found})
+    if not lines:
+        return None
+    note, title = f"Pearson's r over the tests. {results.provenance([])}", "How the tests' properties correlate"
+    return Diagnosis(Table.of("correlations", title, _readable(lines), note, ["Condition", "Between"]), lines)
+
+
+def twins(results: Results) -> Iterator[str]:
+    """A note for each set of systems that gave the very same scores."""
+    groups: dict[tuple[str, bytes], list[Result]] = {}
+    for result in results.all:
+        groups.setdefault((result.row.condition, result.digest), []).append(result)
+    for (condition, _), same in groups.items():
+        if len(same) > 1:
+            names = " = ".join(results.label(result, same) for result in same)
+            yield f"Identical by construction under {condition}, score for score: {names}."
+
+
+def _parts(result: Result, label: str, results: Results) -> Iterator[tuple[str, Result]]:
+    """The result on each group of tests that has both kinds of trial."""
+    groups = [_groups(run.row.test_labels[label]) for run in result.runs]
+    for name in groups[0]:
+        runs = []
+        for run, members in zip(result.runs, groups, strict=True):
+            row = run.row
+            keep = members[name][row.trials.test_index] if name in members else np.zeros(len(row.trials), bool)
+            if 0 < np.count_nonzero(row.trials.target[keep]) < np.count_nonzero(keep):
+                part = replace(row, trials=row.trials.subset(keep), scores=row.scores[keep])
+                runs.append(measure(part, results.resamples, results.metrics))
+        if runs:
+            yield name, Result(runs, result.confidence)
+
+
+def _groups(values: Array) -> dict[str, Array]:
+    """Which tests belong to each group."""
+    if values.dtype.kind == "f" and len(np.unique(known := values[np.isfinite(values)])) > MOST_LEVELS:
+        quartile = np.searchsorted(np.quantile(known, [0.25, 0.5, 0.75]), values)
+        names = ["lowest quarter", "second quarter", "third quarter", "highest quarter"]
+        found = {name: (quartile == index) & np.isfinite(values) for index, name in enumerate(names)}
+        return found | {"not given": ~np.isfinite(values)}
+    levels, index, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    kept = np.sort(np.argsort(-sizes, kind="stable")[:MOST_GROUPS])
+    names = [number(level, ".6g") if isinstance(level, float) else str(level) for level in levels.tolist()]
+    return {names[level] or "not given": index == level for level in kept} | {"all others": ~np.isin(index, kept)}
+
+
+def _numbers(values: Array) -> Array:
+    return values.astype(float) if values.dtype.kind in "fiu" else np.full(len(values), np.nan)
+
+
+def _masks(result: Result) -> tuple[Array, Array] | None:
+    """The row's mask and the oracle's, each (speech frames, bands)."""
+    row = result.row
+    tests = np.sort(row.trials.tests[np.unique(row.trials.test_index)])
+    chosen = np.sort(generator("agreement").permutation(tests)[:AGREEMENT_TESTS]).tolist()
+    seen = list(row.observe(chosen, ["mask", "oracle_mask", "speech"])) if row.observe else []
+    if not seen or any(facts.get(name) is None for facts in seen for name in ("mask", "oracle_mask")):
+        return None
+    mask, oracle = (
+        np.concatenate([facts[name][facts["speech"]] for facts in seen]) for name in ("mask", "oracle_mask")
+    )
+    return mask.astype(np.float32), oracle
+
+
+def _readable(lines: Sequence[Mapping[str, Any]]) -> list[dict[str, str]]:
+    return [
+        {key.replace("_", " ").capitalize(): number(v) if isinstance(v, float) else str(v) for key, v in line.items()}
+        for line in lines
+    ]

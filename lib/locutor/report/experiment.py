@@ -1,0 +1,98 @@
+"""Write one experiment's folder of results."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from locutor.metrics.settings import MetricSettings
+from locutor.report.claims import judge
+from locutor.report.diagnostics import agreement, breakdown, correlations, twins
+from locutor.report.figures import write_figures
+from locutor.report.presentation import Presentation
+from locutor.report.readme import claims_table, readme
+from locutor.report.records import write_records
+from locutor.report.results import Results
+from locutor.report.row import Context, Row
+from locutor.report.table import Table, file_name, plain, write_tsv
+from locutor.report.tables import main_table, pivot_tables
+
+FEW_SPEAKERS = 10
+EMPTY_METRICS = "system\tcondition\teer\teer_low\teer_high\tmin_dcf\ttargets\tnontargets\tscores\n"
+
+
+def write_experiment(
+    folder: Path, presentation: Presentation, rows: Sequence[Row], metrics: MetricSettings, context: Context
+) -> None:
+    """Replace `folder` with the tables, figures, verdicts and scores of `rows`. See docs/results.md."""
+    with _replacing(folder) as fresh:
+        if rows:
+            text = _write_results(
+                fresh, folder.name, presentation, Results(rows, metrics, context, presentation.columns)
+            )
+        else:
+            (fresh / "metrics.tsv").write_text(EMPTY_METRICS, encoding="utf-8")
+            blocks = [presentation.title or folder.name, context.corpus, "Every row was skipped.", *context.notes]
+            text = "# " + "\n\n".join(map(plain, blocks)) + "\n"
+        (fresh / "README.md").write_text(text, encoding="utf-8")
+
+
+def _write_results(folder: Path, name: str, presentation: Presentation, results: Results) -> str:
+    """Write all but the README, and return its text."""
+    write_records(folder, presentation, results)
+    findings = [finding for claim in presentation.claims for finding in judge(claim, results)]
+    write_tsv(folder / "claims.tsv", [line for found in findings for line in found.lines()], results.context.corpus)
+    tables = [claims_table(findings, results)] if findings else []
+    tables += [table for layout in presentation.tables for table in pivot_tables(layout, presentation, results)]
+    diagnoses, omissions = _write_diagnoses(folder, presentation, results)
+    tables += [main_table(presentation, results), *diagnoses]
+    (folder / "tables").mkdir()
+    taken: set[str] = set()
+    for table in tables:
+        (folder / f"tables/{file_name(table.name, taken)}.tex").write_text(table.latex(), encoding="utf-8")
+    notes = [*dict.fromkeys(results.context.notes), *omissions, *_cautions(results), *twins(results)]
+    return readme(name, presentation, results, tables, write_figures(folder, presentation, results), notes)
+
+
+def _write_diagnoses(folder: Path, presentation: Presentation, results: Results) -> tuple[list[Table], list[str]]:
+    """The explanatory tables, and a note for each that was asked for but has nothing to show."""
+    found = {
+        f"There is no breakdown by {label}: the tests lack that label.": breakdown(label, results)
+        for label in presentation.breakdowns
+    }
+    if presentation.agreement:
+        found["No mask could be compared with the oracle's."] = agreement(presentation.agreement, results)
+    if labels := presentation.correlations:
+        found[f"No two of {', '.join(labels)} vary over the tests."] = correlations(labels, results)
+    taken: set[str] = set()
+    for diagnosis in filter(None, found.values()):
+        write_tsv(folder / f"{file_name(diagnosis.table.name, taken)}.tsv", diagnosis.lines, results.context.corpus)
+    return [item.table for item in found.values() if item], [note for note, item in found.items() if not item]
+
+
+def _cautions(results: Results) -> Iterator[str]:
+    lists = [result.row.trials for result in results.all]
+    fewest = min(len(np.unique(trials.model_speakers[trials.model_index[trials.target]])) for trials in lists)
+    if fewest < FEW_SPEAKERS:
+        yield f"Some rows have target trials from only {fewest} speakers, too few to trust an interval or a verdict."
+    if any(result.row.oracle for result in results.all):
+        yield "Oracle rows saw the clean test signal or the true noise, which no real system can."
+
+
+@contextmanager
+def _replacing(folder: Path) -> Iterator[Path]:
+    """Yield an empty sibling folder that takes the place of `folder` once the block has succeeded."""
+    fresh, old = (folder.with_name(f".{folder.name}.{state}") for state in ("partial", "old"))
+    for leftover in (fresh, old):
+        shutil.rmtree(leftover, ignore_errors=True)
+    fresh.mkdir(parents=True)
+    try:
+        yield fresh
+        if folder.exists():
+            folder.rename(old)
+        fresh.rename(folder)
+    finally:
+        for leftover in (fresh, old):
+            shutil.rmtree(leftover, ignore_errors=True)

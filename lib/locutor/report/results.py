@@ -1,0 +1,160 @@
+"""An experiment's rows, measured on the same resamples and averaged over their seeds and draws."""
+
+import hashlib
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from locutor.arrays import Array
+from locutor.errors import Refusal
+from locutor.metrics.bootstrap import Estimate, Resamples
+from locutor.metrics.settings import MetricSettings
+from locutor.report.measures import EXTRAS, Run, measure
+from locutor.report.references import Pair, matches
+from locutor.report.row import Context, Row
+
+Setting = Mapping[str, str]  # a value for each factor of a sweep
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One system under one condition and setting: the mean of its runs."""
+
+    runs: Sequence[Run]
+    confidence: float
+
+    @property
+    def row(self) -> Row:
+        return self.runs[0].row
+
+    @cached_property
+    def factors(self) -> Setting:
+        return {name: str(value) for name, value in self.row.factors.items()}
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Equal for results that gave the same scores."""
+        digest = hashlib.blake2b()
+        for run in self.runs:
+            digest.update(run.row.scores.tobytes() + run.row.trials.target.tobytes())
+        return digest.digest()
+
+    def value(self, metric: str) -> float:
+        return float(np.mean([run.values[metric] for run in self.runs]))
+
+    def spread(self, metric: str) -> float:
+        """The standard deviation over runs."""
+        return float(np.std([run.values[metric] for run in self.runs], ddof=1)) if len(self.runs) > 1 else np.nan
+
+    def replicates(self, metric: str) -> Array:
+        return np.mean([run.replicates[metric] for run in self.runs], axis=0)
+
+    def estimate(self, metric: str) -> Estimate:
+        return Estimate.of(self.value(metric), self.replicates(metric), self.confidence)
+
+    def minus(self, other: "Result", metric: str) -> Estimate:
+        return signed_sum([(1, self), (-1, other)], metric)
+
+    def marked(self, label: str) -> str:
+        """A label that admits to oracle knowledge."""
+        return f"{label} (oracle)" if self.row.oracle and "oracle" not in label.lower() else label
+
+
+def signed_sum(terms: Sequence[tuple[int, Result]], metric: str) -> Estimate:
+    """A sum or difference of results, with its interval from paired replicates."""
+    replicates = np.sum([sign * result.replicates(metric) for sign, result in terms], axis=0)
+    return Estimate.of(sum(sign * result.value(metric) for sign, result in terms), replicates, terms[0][1].confidence)
+
+
+def describe(setting: Setting) -> str:
+    return ", ".join(f"{name}={value}" for name, value in setting.items())
+
+
+class Results:
+    """Every result of an experiment, in the order of its rows."""
+
+    def __init__(self, rows: Sequence[Row], metrics: MetricSettings, context: Context, columns: Iterable[str] = ()):
+        self.metrics, self.context = metrics, context
+        wanted = {*columns, *(["eer_hull"] if metrics.eer == "convex-hull" else [])}
+        wanted |= {"act_dcf", "cllr", "min_cllr"} if any(row.calibrated for row in rows) else set()
+        self.extras = [name for name in EXTRAS if name in wanted]
+        self.resamples = Resamples.of((row.trials for row in rows), metrics.resamples)
+        self.all = [Result(runs, metrics.confidence) for runs in self._grouped(rows)]
+        self.by_pair: dict[Pair, list[Result]] = {}
+        self.levels: dict[str, list[str]] = {}  # each factor's values
+        for result in self.all:
+            self.by_pair.setdefault((result.row.system, result.row.condition), []).append(result)
+            for name, value in result.factors.items():
+                self.levels[name] = list(dict.fromkeys([*self.levels.get(name, []), value]))
+        self.conditions = list(dict.fromkeys(condition for _, condition in self.by_pair))
+
+    def _grouped(self, rows: Sequence[Row]) -> Iterable[list[Run]]:
+        groups: dict[tuple[str, str, str], list[Run]] = {}
+        faults: list[str] = []
+        for row in rows:
+            try:
+                run = measure(row, self.resamples, self.metrics, self.extras)
+                groups.setdefault((row.system, row.condition, describe(row.factors)), []).append(run)
+            except Refusal as refusal:
+                faults += [f"{row.system}@{row.condition}: {fault}" for fault in refusal.faults]
+        if faults:
+            raise Refusal(*dict.fromkeys(faults))
+        return groups.values()
+
+    def named(self, reference: str) -> list[Result]:
+        """A row at every setting of the sweep; nothing if it was skipped."""
+        return [result for pair in matches(reference, self.by_pair) for result in self.by_pair[pair]]
+
+    def find(self, reference: str, setting: Setting | None = None) -> Result | None:
+        """A row at the first setting that agrees with `setting`."""
+        given = setting or {}
+        agreeing = (r for r in self.named(reference) if all(given.get(k, v) == v for k, v in r.factors.items()))
+        return next(agreeing, None)
+
+    def settings(self, references: Iterable[str]) -> list[Setting]:
+        """Each combination of the factors that affect these rows. Without a sweep there is one, and it is empty."""
+        used = {name for reference in references for result in self.named(reference) for name in result.factors}
+        levels = {name: values for name, values in self.levels.items() if name in used}
+        return [dict(zip(levels, values, strict=True)) for values in itertools.product(*levels.values())]
+
+    def baseline(self, result: Result, reference: str) -> Result | None:
+        """What a result is compared with: the reference at its setting, or for the reference, its first setting."""
+        condition = result.row.condition
+        choices = [f"{reference}@{condition}", reference if "@" in reference else ""]
+        choices += ["@".join(pair) for pair in self.by_pair if pair[1] == condition]
+        chosen = next(choice for choice in choices if self.named(choice))
+        found = (self.find(chosen, result.factors), self.find(chosen))
+        return next((other for other in found if other is not None and other is not result), None)
+
+    def label(self, result: Result, among: Iterable[Result]) -> str:
+        """A name that tells a result from the others shown with it."""
+        several = any(other.row.condition != result.row.condition for other in among)
+        name = f"{result.row.system}@{result.row.condition}" if several else result.row.system
+        return result.marked(f"{name}, {describe(result.factors)}" if result.factors else name)
+
+    def chosen(self, references: Mapping[str, str]) -> dict[str, Result]:
+        """Labelled rows at every setting, without those that were skipped. No references means all rows."""
+        if not references:
+            return {self.label(result, self.all): result for result in self.all}
+        found = [(label, name, result) for label, name in references.items() for result in self.named(name)]
+        among = [result for _, _, result in found]
+        return {
+            self.label(r, among) if label == name else r.marked(f"{label}, {describe(r.factors)}".removesuffix(", ")): r
+            for label, name, r in found
+        }
+
+    def condition_label(self, condition: str) -> str:
+        return f"{condition} (simulated)" if condition in self.context.simulated else condition
+
+    def provenance(self, shown: Iterable[Result]) -> str:
+        """The line under a table or figure: its corpus, and what in it is simulated."""
+        simulated = [name for name in dict.fromkeys(r.row.condition for r in shown) if name in self.context.simulated]
+        named = ", ".join(simulated) if len(simulated) <= 6 else f"{simulated[0]} and {len(simulated) - 1} others"
+        return f"{self.context.corpus.rstrip('.')}." + (f" Simulated conditions: {named}." if simulated else "")
+
+    @property
+    def intervals(self) -> str:
+        return f"{100 * self.metrics.confidence:g} % speaker-bootstrap intervals"
