@@ -86,12 +86,7 @@ CHAIN: tuple[Slot | tuple[str, Step], ...] = (
     Slot("signal", "noise reduction in the time domain", signal_filters.SIGNAL_FILTERS),
     Slot("spectrum", "short-time analysis", spectra.SPECTRA, "hamming"),
     Slot("vad", "speech detection", spectra.DETECTORS, "energy"),
-    Slot(
-        "noise",
-        "noise estimate, for the methods that need one",
-        trackers.TRACKERS,
-        "martin" if trackers.TRACKERS else None,
-    ),
+    Slot("noise", "noise estimate, for the methods that need one", trackers.TRACKERS, "martin"),
     Slot("enhance", "noise reduction in the spectrum", enhancers.ENHANCERS),
     Slot("filterbank", "frequency bands", spectra.FILTERBANKS, "mel"),
     ("noisy-bands", spectra.NoisyBands.model_construct()),

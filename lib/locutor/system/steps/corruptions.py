@@ -8,6 +8,7 @@ from locutor.channel.level import active_power, from_db
 from locutor.seeds import generator
 from locutor.system.facts import Facts, Observation
 from locutor.system.step import Corruption
+from locutor.system.steps import telephony
 
 
 class White(Corruption):
@@ -26,4 +27,9 @@ class White(Corruption):
         return {"samples": samples + noise, "label:snr_db": self.snr_db} | added
 
 
-CORRUPTIONS: dict[str, type[Corruption]] = {"white": White}
+CORRUPTIONS: dict[str, type[Corruption]] = {
+    "white": White,
+    "handset": telephony.Microphone,
+    "telephone": telephony.Telephone,
+    "codec": telephony.Coded,
+}

@@ -1,0 +1,23 @@
+"""Spectral subtraction (RT_012 section 3.2). Each rule takes (frames, bins) powers and returns the speech's power."""
+
+import numpy as np
+
+from locutor.arrays import Array
+from locutor.channel.level import to_db
+
+
+def subtract(power: Array, noise: Array, over_subtraction: Array | float = 1.0, floor: float = 0.0) -> Array:
+    """`power - over_subtraction * noise`, and no less than `floor * noise`. The defaults give RT_012 eq. 8."""
+    speech = noise * -over_subtraction
+    speech += power
+    return np.maximum(speech, floor * noise, out=speech)
+
+
+def berouti(power: Array, noise: Array, over_subtraction: float = 4.0, floor: float = 0.02) -> Array:
+    """Subtract more from noisier frames (Berouti, Schwartz and Makhoul 1979).
+
+    The factor is `over_subtraction` in a frame at 0 dB. It falls linearly to 1 at 20 dB, and stops rising at -5 dB.
+    """
+    snr_db = np.clip(to_db(power.sum(axis=1)) - to_db(noise.sum(axis=1)), -5, 20)
+    factor = over_subtraction - (over_subtraction - 1) * snr_db / 20
+    return subtract(power, noise, factor[:, None].astype(power.dtype), floor)
