@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from locutor.metrics.bootstrap import Estimate, Resamples
+from locutor.metrics.bootstrap import Resamples
 from locutor.metrics.detection import eer, min_dcf
+from locutor.metrics.estimate import Estimate
 from locutor.metrics.settings import MetricSettings
 from scored_trials import same_sex_trials
 

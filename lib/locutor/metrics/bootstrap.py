@@ -20,23 +20,6 @@ FEWEST_SPEAKERS = 3  # with two, the only resample that has both kinds of trial 
 
 
 @dataclass(frozen=True)
-class Estimate:
-    """A figure with its percentile interval, whose ends are NaN where resampling is impossible."""
-
-    value: float
-    low: float
-    high: float
-
-    @classmethod
-    def of(cls, value: float, replicates: Array, confidence: float) -> Self:
-        valid = replicates[~np.isnan(replicates)]
-        if not len(valid):
-            return cls(float(value), np.nan, np.nan)
-        low, high = np.quantile(valid, [(1 - confidence) / 2, (1 + confidence) / 2]).round(10) + 0.0
-        return cls(float(value), float(low), float(high))
-
-
-@dataclass(frozen=True)
 class Resamples:
     """How often each speaker was drawn. Replicates from the same `Resamples` are paired."""
 

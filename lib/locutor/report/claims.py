@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from locutor.metrics.bootstrap import Estimate
+from locutor.metrics.estimate import Estimate
 from locutor.report.presentation import Claim
 from locutor.report.records import with_interval
 from locutor.report.references import Comparison

@@ -43,7 +43,8 @@ def _write_results(folder: Path, name: str, presentation: Presentation, results:
     """Write all but the README, and return its text."""
     write_records(folder, presentation, results)
     findings = [finding for claim in presentation.claims for finding in judge(claim, results)]
-    write_tsv(folder / "claims.tsv", [line for found in findings for line in found.lines()], results.context.corpus)
+    lines = [line | {"source": presentation.source} for finding in findings for line in finding.lines()]
+    write_tsv(folder / "claims.tsv", lines, results.context.corpus)
     tables = [claims_table(findings, results)] if findings else []
     tables += [table for layout in presentation.tables for table in pivot_tables(layout, presentation, results)]
     diagnoses, omissions = _write_diagnoses(folder, presentation, results)

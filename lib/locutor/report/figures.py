@@ -49,7 +49,7 @@ def _drawings(presentation: Presentation, results: Results) -> Iterator[tuple[st
     for factor in results.levels:
         if drawing := sweep(factor, results):
             yield f"sweep-{factor}", drawing
-    drawn = set()
+    drawn: set[str] = set()
     for layout in presentation.figures:
         for named in _draw(layout, results):
             drawn.add(layout.kind)

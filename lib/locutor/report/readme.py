@@ -1,14 +1,13 @@
 """An experiment's `README.md`: verdicts, tables, figures and what a reader must know about them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import astuple
 
 from locutor.report.claims import Finding
 from locutor.report.figures import Picture
 from locutor.report.measures import HEADINGS
 from locutor.report.presentation import Presentation
 from locutor.report.results import Results, describe
-from locutor.report.table import Table, interval, plain
+from locutor.report.table import Table, plain
 
 LONG_TABLE = 24  # rows; such a table goes after the figures
 
@@ -43,7 +42,7 @@ def claims_table(findings: Sequence[Finding], results: Results) -> Table:
         for index, item in enumerate(finding.evidence):
             head = ["", ""] if index else [claim, finding.verdict]
             comparison = f"{HEADINGS[finding.claim.metric]}: {item.text}" + " (oracle)" * item.oracle
-            difference = interval(*astuple(item.difference), "+.2f") if item.difference else ""
+            difference = item.difference.text("+z.2f") if item.difference else ""
             rows.append([*head, comparison, item.outcome, difference])
     note = f"A difference is the side claimed to be lower minus the other, with paired {results.intervals}. "
     note += "A claim is reproduced if every comparison holds over its whole interval, and contradicted if one is "

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from locutor.arrays import Array
-from locutor.metrics.bootstrap import Estimate
+from locutor.metrics.estimate import Estimate
 from locutor.report.measures import HEADINGS
 from locutor.report.presentation import Presentation
 from locutor.report.results import Result, Results

@@ -10,7 +10,8 @@ import numpy as np
 
 from locutor.arrays import Array
 from locutor.errors import Refusal
-from locutor.metrics.bootstrap import Estimate, Resamples
+from locutor.metrics.bootstrap import Resamples
+from locutor.metrics.estimate import Estimate
 from locutor.metrics.settings import MetricSettings
 from locutor.report.measures import EXTRAS, Run, measure
 from locutor.report.references import Pair, matches

@@ -70,10 +70,6 @@ def number(value: float | None, form: str = ".2f") -> str:
     return "" if value is None or math.isnan(value) else format(value, form.replace(".", "z."))
 
 
-def interval(value: float, low: float, high: float, form: str = ".2f") -> str:
-    return number(value, form) + ("" if math.isnan(low) else f" [{number(low, form)}, {number(high, form)}]")
-
-
 def file_name(text: str, taken: set[str]) -> str:
     """A safe name, unlike those `taken` even where letter case is ignored, to which it is added."""
     name = stem = re.sub(r"[^A-Za-z0-9_@-]+", "-", text).strip("-")[:150] or "unnamed"

@@ -1,14 +1,13 @@
 """The tables of errors: every row, and pivots in a report's own shape."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple
 
 from locutor.report.layouts import PivotTable
 from locutor.report.measures import EXTRAS, HEADINGS
 from locutor.report.presentation import Presentation, Published
 from locutor.report.records import counts
 from locutor.report.results import Result, Results, describe
-from locutor.report.table import Table, interval, number
+from locutor.report.table import Table, number
 
 
 def main_table(presentation: Presentation, results: Results) -> Table:
@@ -60,7 +59,7 @@ def oracle_marked(label: str, results: Sequence[Result]) -> str:
 
 def cell(result: Result, metric: str) -> str:
     spread = f" sd {number(result.spread(metric))}" if len(result.runs) > 1 else ""
-    return interval(*astuple(result.estimate(metric))) + spread
+    return result.estimate(metric).text() + spread
 
 
 def _pivot_cell(result: Result | None, metric: str, label: str) -> str:
@@ -74,7 +73,7 @@ def _line(result: Result, baseline: Result | None, published: Published | None, 
     line |= {name: result.factors.get(name, "") for name in results.levels}
     line |= {heading: cell(result, metric) for metric, heading in HEADINGS.items()}
     line |= {EXTRAS[name].heading: number(result.value(name), f".{EXTRAS[name].decimals}f") for name in results.extras}
-    difference = interval(*astuple(result.minus(baseline, "eer")), "+.2f") if baseline else ""
+    difference = result.minus(baseline, "eer").text("+z.2f") if baseline else ""
     line["EER difference"] = "identical" if baseline and baseline.digest == result.digest else difference
     line |= {"Against": "", "Runs": str(len(result.runs)) if len(result.runs) > 1 else ""}
     line["Trials"] = "{targets:,} / {nontargets:,}".format(**counts(result.row))

@@ -21,7 +21,7 @@ def bars(layout: Bars, results: Results) -> Drawing | None:
     axes.hlines(places, [e.low for e in estimates], [e.high for e in estimates], color=COLOURS[2], linewidth=1.4)
     axes.plot(values, places, "o", color=COLOURS[2], markersize=4.5, clip_on=False)
     axes.axvline(next(iter(chosen.values())).value(layout.metric), color="#555555", linewidth=0.7, linestyle="--")
-    for place, value in zip(places, values, strict=True):
+    for place, value in enumerate(values):
         axes.text(1.11, place, f"{value:.2f}", transform=axes.get_yaxis_transform(), ha="right", va="center", size=8)
     axes.set_yticks(places, labels)
     axes.set(xlabel=HEADINGS[layout.metric], xlim=(0, None), ylim=(len(labels) - 0.4, -0.6))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -81,15 +82,21 @@ def _drawing(
     top = max(axes.get_ylim()[1] for axes in places)
     for index, axes in enumerate(places):
         axes.set(ylim=(0, top), ylabel="" if index % across else HEADINGS[metric])
-    handles = [Line2D([], [], **_style(index)) for index in range(len(members))]
+    level = [all(_level(lines[label]) for lines in found.values() if label in lines) for label in members]
+    handles = [Line2D([], [], **(line_style if flat else _style)(index)) for index, flat in enumerate(level)]
     labels = [oracle_marked(label, shown) for label, shown in members.items()]
     places[across - 1].legend(handles, labels, loc="upper left", bbox_to_anchor=(1.02, 1.02))
-    caption = f"Bars are {results.intervals}, set slightly apart. A level band is a row that does not vary.{remark}"
+    caption = f"Bars are {results.intervals}, set slightly apart.{remark}"
+    caption += " A level band is a row that does not vary." * any(level)
     footer = results.provenance(result for shown in members.values() for result in shown)
     return Drawing(figure, f"{HEADINGS[metric]} against {axis}", caption, footer)
 
 
-def _style(index: int) -> dict:
+def _level(line: Line) -> bool:
+    return len(line) > 1 and len(set(line)) == 1
+
+
+def _style(index: int) -> dict[str, Any]:
     return {**line_style(index), "marker": MARKERS[index % len(MARKERS)], "markersize": 4}
 
 
@@ -102,14 +109,14 @@ def _draw(axes: Axes, lines: Sequence[Line], ticks: Mapping[str, float], metric:
             continue
         values, lows, highs = np.array([astuple(line[point].estimate(metric)) for point in order]).T
         colour = line_style(index)["color"]
-        if len(order) > 1 and len(set(line)) == 1:
+        if _level(line):
             axes.axhline(values[0], **line_style(index))
             axes.axhspan(*np.nan_to_num([lows[0], highs[0]]), color=colour, alpha=0.08, linewidth=0)
         else:
             shifted = places[order] + 0.012 * span * (index - (len(lines) - 1) / 2)
             axes.vlines(shifted, lows, highs, color=colour, linewidth=0.8, alpha=0.7)
             axes.plot(shifted, values, **_style(index))
-    slanted = {"rotation": 30, "ha": "right"} if len(ticks) * max(map(len, ticks)) > 32 else {}
+    slanted: dict[str, Any] = {"rotation": 30, "ha": "right"} if len(ticks) * max(map(len, ticks)) > 32 else {}
     axes.set_xticks(places, list(ticks), **slanted)
     axes.set_xlim(places.min() - 0.09 * span, places.max() + 0.09 * span)
     axes.grid(True)

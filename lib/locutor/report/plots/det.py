@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -18,8 +19,8 @@ from locutor.report.results import Result, Results
 MOST_CURVES = 10
 MOST_CORNERS = 2000  # of one curve
 TICKS = np.array([0.001, 0.01, 0.1, 0.5, 1, 2, 5, 10, 20, 40, 60, 80, 90, 95]) / 100
-EER_MARK = {"marker": "o", "markersize": 5.5, "markeredgecolor": "white", "markeredgewidth": 0.6}
-COST_MARK = {"marker": "D", "markersize": 5, "markerfacecolor": "white", "markeredgewidth": 1.2}
+EER_MARK: dict[str, Any] = {"marker": "o", "markersize": 5.5, "markeredgecolor": "white", "markeredgewidth": 0.6}
+COST_MARK: dict[str, Any] = {"marker": "D", "markersize": 5, "markerfacecolor": "white", "markeredgewidth": 1.2}
 
 
 @styled

@@ -40,6 +40,6 @@ def _draw(axes: Axes, values: Array, oracle: Array, heading: str) -> None:
     for down, across in np.argwhere(~np.isnan(values)):
         value = values[down, across]
         text = format(value, ".1f" if np.nanmax(values) > 10 else ".2f") + "*" * int(oracle[down, across])
-        colour = "white" if image.norm(value) > 0.5 else "black"
+        colour = "white" if value > np.mean(image.get_clim()) else "black"
         axes.text(across, down, text, ha="center", va="center", size=8.5, color=colour)
     axes.tick_params(length=0)

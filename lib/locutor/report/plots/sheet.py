@@ -5,9 +5,10 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -18,6 +19,8 @@ from locutor.files import atomically
 
 DPI = 150
 STYLE: Any = {
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "font.size": 9,
     "axes.titlesize": 9.5,
     "axes.linewidth": 0.6,
@@ -60,7 +63,7 @@ def panels(
     across = min(across, count)
     down = -(-count // across)
     width, height = across * (size[0] + gap[0]) - gap[0], down * (size[1] + gap[1]) - gap[1]
-    figure = Figure(figsize=(width, height), dpi=DPI, layout="none")
+    figure = Figure(figsize=(width, height), dpi=DPI)
     FigureCanvasAgg(figure)
     corners = [(i % across * (size[0] + gap[0]), (down - 1 - i // across) * (size[1] + gap[1])) for i in range(count)]
     return figure, [figure.add_axes((x / width, y / height, size[0] / width, size[1] / height)) for x, y in corners]
@@ -68,8 +71,7 @@ def panels(
 
 def colour_bar(axes: Axes, image: Any, label: str = "", **options: Any) -> None:
     """A narrow bar to the right of a panel, which keeps its size."""
-    figure = axes.get_figure(root=True)
-    assert figure is not None
+    figure = cast(Figure, axes.figure)
     box, inch = axes.get_position(), 1 / figure.get_figwidth()
     place = figure.add_axes((box.x1 + 0.08 * inch, box.y0, 0.1 * inch, box.height))
     figure.colorbar(image, cax=place, label=label, **options)
@@ -97,9 +99,10 @@ def _frame(drawing: Drawing) -> Bbox:
     figure = drawing.figure
     box, inches = figure.get_tightbbox(), figure.dpi_scale_trans
     title, footer = wrapped(drawing.title, box.width, 11.5), wrapped(drawing.footer, box.width, 7)
+    (left, top), (_, bottom) = np.array([(box.x0, box.y1 + 0.1), (box.x0, box.y0 - 0.1)]) / figure.get_size_inches()
     texts = [
-        figure.text(box.x0, box.y1 + 0.1, title, transform=inches, va="bottom", size=11),
-        figure.text(box.x0, box.y0 - 0.1, footer, transform=inches, va="top", size=7, color="#555555"),
+        figure.text(left, top, title, va="bottom", size=11),
+        figure.text(left, bottom, footer, va="top", size=7, color="#555555"),
     ]
     extents = [text.get_window_extent().transformed(inches.inverted()) for text in texts if text.get_text()]
     return Bbox.union([box, *extents]).padded(0.08)

@@ -56,7 +56,7 @@ def spectrogram(layout: Spectrogram, results: "Results") -> Drawing | None:
     titles = {"clean_bands": "Clean", "noisy_bands": f"Under {results.condition_label(row.condition)}"}
     if not (energies := {title: facts[name] for name, title in titles.items() if facts.get(name) is not None}):
         return None
-    mask_title = f"Mask of {result.marked(row.system)}"
+    mask_title = result.marked(f"Reliable cells, as system '{row.system}' sees them")
     figure = draw_spectrograms(energies, facts.get("mask"), facts.get("band_centres_hz"), mask_title=mask_title)
     caption = f"Filter-bank energies of test {test}, in dB below their peak. The mask is black where it is reliable."
-    return Drawing(figure, f"Test {test}", caption, results.provenance([result]))
+    return Drawing(figure, "Spectrograms of one test", caption, results.provenance([result]))

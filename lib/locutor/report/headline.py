@@ -1,0 +1,59 @@
+"""The few lines that end a run: each experiment's main rows and verdicts."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from locutor.report.gather import VERDICTS, verdicts
+from locutor.report.table import read_tsv
+
+MOST_ROWS = 8
+MOST_CLAIMS = 5
+COLOURS = dict(zip(VERDICTS, ("green", "red", "yellow", "dim"), strict=True))
+
+
+def headline(folder: Path, experiments: Iterable[str]) -> RenderableType:
+    """A summary of the named experiments under `folder`."""
+    parts: list[RenderableType] = []
+    corpora: dict[str, None] = {}
+    for name in experiments:
+        lines = read_tsv(folder / name / "summary.tsv")
+        corpora |= dict.fromkeys(line["corpus"] for line in lines)
+        rows = _table(name, lines) if lines else Text(f"{name}: no rows were scored")
+        parts += [rows, *_claims(folder / name), Text()]
+    return Group(*parts, *(Text(f"Corpus: {corpus}", style="dim") for corpus in corpora))
+
+
+def _table(name: str, lines: list[dict[str, str]]) -> Table:
+    words = [Column(Text(title), overflow="fold") for title in (name, "condition")]
+    numbers = [Column(Text(title), justify="right", no_wrap=True) for title in ("EER %", "interval", "minDCF")]
+    table = Table(*words, *numbers, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, caption_justify="left")
+    for line in lines[:MOST_ROWS]:
+        eer, low, high, cost = (f"{float(line[key] or 'nan'):.2f}" for key in ("eer", "eer_low", "eer_high", "min_dcf"))
+        condition = line["condition"] + " (simulated)" * (line["simulated"] == "yes")
+        table.add_row(*map(Text, [_system(line), condition, eer, f"{low}-{high}" if line["eer_low"] else "", cost]))
+    if len(lines) > MOST_ROWS:
+        table.caption = Text(f"and {len(lines) - MOST_ROWS} more rows in {name}/README.md", style="dim")
+    return table
+
+
+def _system(line: Mapping[str, str]) -> str:
+    keys = list(line)
+    factors = [f"{key}={line[key]}" for key in keys[keys.index("condition") + 1 : keys.index("eer")] if line[key]]
+    unmarked = line["oracle"] == "yes" and "oracle" not in line["system"]
+    return ", ".join([line["system"], *factors]) + " (oracle)" * unmarked
+
+
+def _claims(experiment: Path) -> Iterator[RenderableType]:
+    found = verdicts(experiment)
+    grid = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 2))
+    for item in found[:MOST_CLAIMS]:
+        grid.add_row(Text(item.verdict, style=COLOURS[item.verdict]), Text(item.claim))
+    yield grid
+    if others := Counter(item.verdict for item in found[MOST_CLAIMS:]):
+        yield Text("other claims: " + ", ".join(f"{count} {name}" for name, count in others.items()), style="dim")
