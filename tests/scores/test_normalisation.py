@@ -6,6 +6,7 @@ from locutor.scores.normalisation import CohortScores, cohort_norm, row_moments
 from locutor.system.normalising import Cohort
 from locutor.system.steps.cohorts import Everyone, Extreme, Nearest, Same
 from locutor.system.steps.score_norms import NORMS, ZNorm
+from locutor.system.system import System
 
 MODELS, TESTS, IMPOSTORS, UTTERANCES = 4, 7, 24, 40
 SETTINGS = {"cohort-norm": {"size": 3}, "adaptive-s-norm": {"fraction": 0.5}}
@@ -77,6 +78,11 @@ def test_cohort_norm_picks_the_impostor_planted_as_the_models_twin(rng):
     zt, t = rng.standard_normal((9, 50)), rng.standard_normal((9, 1))
     scores = CohortScores(np.array([2.0]), np.array([0]), np.array([0]), 3 * zt[[6]] - 5, t, zt)
     assert cohort_norm(scores, 1) == pytest.approx(2 - t[6])
+
+
+def test_h_norm_is_z_norm_over_the_tests_handset_also_after_saving():
+    system = System.parse({"norm": "h-norm", "cohort": "extreme"})
+    assert system.slots["cohort"] == System.parse(system.settings()).slots["cohort"] == (Extreme(), Same())
 
 
 def test_equal_or_absent_impostor_scores_leave_the_scale_alone():

@@ -45,8 +45,9 @@ def hlda(scatter: Scatter, kept: int, start: Array, iterations: int = 20) -> Arr
     In its first `kept` columns each class is a diagonal Gaussian, and in the rest all classes are the same one. With
     every column kept this is the semi-tied transform. Columns are updated in turn, as in Gales 1999.
     """
-    transform = start.copy()
+    transform = start
     for _ in range(iterations):
+        transform = _most_useful_first(scatter, transform)
         for i in range(len(transform)):
             column = transform[:, i]
             shares, covariances = (scatter.shares, scatter.covariances) if i < kept else (1, scatter.total[None])
@@ -55,6 +56,13 @@ def hlda(scatter: Scatter, kept: int, start: Array, iterations: int = 20) -> Arr
             direction = np.linalg.solve(gram, cofactors)
             transform[:, i] = direction / np.sqrt(direction @ cofactors)
     return transform
+
+
+def _most_useful_first(scatter: Scatter, transform: Array) -> Array:
+    """Sort the columns by the likelihood that classes add. Without this, HLDA stays with the start's choice of them."""
+    within = np.einsum("cdk,dk->ck", scatter.covariances @ transform, transform)
+    total = np.einsum("dk,dk->k", scatter.total @ transform, transform)
+    return transform[:, np.argsort(scatter.shares @ np.log(within / total), kind="stable")]
 
 
 def _covariance(frames: Array) -> Array:

@@ -55,6 +55,7 @@ class System:
             raise Refusal(*faults)
         if not slots["scorer"]:
             raise Refusal(f"{where}.scorer: a system needs a scorer.")
+        slots["cohort"] += tuple(x for norm in slots["norm"] for x in norm.choosers if x not in slots["cohort"])
         extras = Extras.parse({key: given[key] for key in Extras.model_fields if not is_none(given.get(key))}, where)
         common = {**given, "fuse": None, "calibration": None}
         members = tuple(cls.parse(layered(common, each), f"{where}.fuse.{i}") for i, each in enumerate(extras.fuse))

@@ -59,7 +59,7 @@ class Synthesis(ChannelStep, Scorer):
         for channel in np.unique(found):
             ubm = model.channels.mixtures[channel]
             models = corrections(ubm, ubm.means.astype(np.float32) + offsets[:, channel % offsets.shape[1]])
-            for test in np.flatnonzero(found == channel):
+            for test in np.flatnonzero(found == channel).tolist():
                 scores[:, test] = log_ratios(ubm, models, tests[test]["frames"], self.top)
         return scores
 

@@ -8,22 +8,30 @@ from locutor.arrays import Array
 from locutor.options import Options
 from locutor.scores import normalisation
 from locutor.scores.normalisation import CohortScores
+from locutor.system.steps.cohorts import Chooser, Same
 
 
 class Norm(Options):
     blocks: ClassVar[tuple[str, ...]]  # the parts of `CohortScores` that it reads
+    choosers: ClassVar[tuple[Chooser, ...]] = ()  # join those of the `cohort` slot
 
     def apply(self, scores: CohortScores) -> Array:
         raise NotImplementedError
 
 
 class ZNorm(Norm):
-    """Standardise each model by impostors' utterances (RT_051 eq. 24-26). With `cohort: same` this is HNorm."""
+    """Standardise each model by impostors' utterances (RT_051 eq. 24-26)."""
 
     blocks = ("z",)
 
     def apply(self, scores: CohortScores) -> Array:
         return normalisation.z_norm(scores)
+
+
+class HNorm(ZNorm):
+    """Handset HNorm: Z-norm by the impostors whose label `handset` is the test's (RT_051 section 4.4)."""
+
+    choosers = (Same.model_construct(),)
 
 
 class TNorm(Norm):
@@ -89,6 +97,7 @@ NORMS: dict[str, type[Norm]] = {
     "t-norm": TNorm,
     "zt-norm": ZtNorm,
     "tz-norm": TzNorm,
+    "h-norm": HNorm,
     "s-norm": SNorm,
     "adaptive-s-norm": AdaptiveSNorm,
     "cohort-norm": CohortNorm,

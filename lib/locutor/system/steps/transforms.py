@@ -1,6 +1,7 @@
 """Transforms of the frames that are learnt from background speech."""
 
 from collections.abc import Iterable
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -28,7 +29,7 @@ class Transform(Step):
     gaussians: int = Field(128, ge=2, le=2048, description="of its own mixture; at most one per 50 background frames")
     seed: int = 0
 
-    needs = ("frames",)
+    needs: ClassVar[tuple[str, ...]] = ("frames",)
     gives = ("frames",)
     spoils = ("log-bands", "basis")
     learns_from = ("frames",)
