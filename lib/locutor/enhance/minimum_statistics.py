@@ -7,6 +7,7 @@ import numba
 import numpy as np
 
 from locutor.arrays import Array
+from locutor.enhance.tracking import quiet_spectrum
 
 PAPER_SHIFT_S = 0.016
 SUBWINDOWS = 8
@@ -32,9 +33,8 @@ def minimum_statistics(power: Array, shift_s: float, window_s: float = 1.536) ->
         return noise
     span = max(min(round(window_s / shift_s / SUBWINDOWS), len(audible) // SUBWINDOWS), 2)
     opening = audible[: span * SUBWINDOWS]
-    quiet = opening[np.argsort(totals[opening])[: len(opening) // 4]]
     scale = np.float32(totals.mean() / power.shape[1])
-    order, start = np.concatenate([opening[::-1], audible]), power[quiet].mean(axis=0) / scale + FLOOR
+    order, start = np.concatenate([opening[::-1], audible]), quiet_spectrum(power[opening]) / scale + FLOOR
     means = np.interp(np.sqrt([span * SUBWINDOWS, span]), np.sqrt(TABLE_D), TABLE_M)
     power = np.ascontiguousarray(power, np.float32)
     _track(power, scale, order, start.astype(np.float32), span, means, shift_s / PAPER_SHIFT_S, noise)

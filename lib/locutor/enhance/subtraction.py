@@ -3,7 +3,8 @@
 import numpy as np
 
 from locutor.arrays import Array
-from locutor.channel.level import to_db
+from locutor.channel.level import SILENCE, to_db
+from locutor.enhance.smoothing import smooth
 
 
 def subtract(power: Array, noise: Array, over_subtraction: Array | float = 1.0, floor: float = 0.0) -> Array:
@@ -21,3 +22,15 @@ def berouti(power: Array, noise: Array, over_subtraction: float = 4.0, floor: fl
     snr_db = np.clip(to_db(power.sum(axis=1)) - to_db(noise.sum(axis=1)), -5, 20)
     factor = over_subtraction - (over_subtraction - 1) * snr_db / 20
     return subtract(power, noise, factor[:, None].astype(power.dtype), floor)
+
+
+def non_linear(power: Array, noise: Array, memory: float, peak: float, decay: float, floor: float) -> Array:
+    """Subtract more from noisier bins, by a filter built on long-term amplitudes (RT_012 eq. 2).
+
+    The report gives no formula for the filter, so this follows Lockwood and Boudy (1992): it removes the noise's peak
+    amplitude over `1 + decay * snr`, and at least its mean. The peak is taken as `peak` times the mean.
+    """
+    heard = smooth(np.sqrt(power), memory) + SILENCE
+    mean = np.sqrt(np.pi / 4 * noise)  # of a Rayleigh amplitude
+    removed = mean * np.maximum(peak * mean / (mean + decay * heard + SILENCE), 1)
+    return np.maximum(power * (np.maximum(heard - removed, 0) / heard) ** 2, floor * noise)
