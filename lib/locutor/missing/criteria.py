@@ -19,3 +19,8 @@ def shuffled(mask: Array, speech: Array, rng: np.random.Generator) -> Array:
     dealt = mask.copy()
     dealt[speech] = rng.permuted(mask[speech], axis=None)
     return dealt
+
+
+def hardened(mask: Array) -> Array:
+    """Which cells are more likely reliable than not."""
+    return mask > 0.5
