@@ -12,6 +12,7 @@ and the integrated speech-background model.
 from dataclasses import dataclass
 from typing import Self
 
+import numba
 import numpy as np
 
 from locutor.arrays import Array
@@ -100,7 +101,7 @@ def log_sum(a: np.float32, b: np.float32) -> np.float32:
     return max(a, b) + u * (p[0] + u * (p[1] + u * p[2])) / (q[0] + u * (q[1] + u * q[2]))
 
 
-@kernel
+@numba.njit(inline="always")
 def cell_log_likelihood(mean: float, scale: float, log_peak: float, value: float, bound: float, odds: float) -> float:
     """The formula above, given log `odds`. The branches do not depend on the Gaussian, so they leave the inner loop."""
     if odds <= -CERTAIN:
