@@ -24,10 +24,10 @@ CERTAIN = np.float32(1e30)  # stands for infinite log odds, since the kernels as
 LOG_SQRT_2PI = np.float32(0.5 * np.log(2 * np.pi))
 
 # Minimax rational fits, lowest power first. The tests hold each to its stated error.
-CDF_NUMERATOR = tuple(np.float32([0.002814784, -0.002128867, 0.000870355]))
-CDF_DENOMINATOR = tuple(np.float32([1, 0.06468341, 0.045476052, 0.009447036, 0.001741685]))
-SUM_NUMERATOR = tuple(np.float32([0.001626108, -0.000758598, 0.000190353]))
-SUM_DENOMINATOR = tuple(np.float32([1, -0.201758931, 0.010991512]))
+CDF_NUMERATOR = tuple(np.array([0.002814784, -0.002128867, 0.000870355], np.float32))
+CDF_DENOMINATOR = tuple(np.array([1, 0.06468341, 0.045476052, 0.009447036, 0.001741685], np.float32))
+SUM_NUMERATOR = tuple(np.array([0.001626108, -0.000758598, 0.000190353], np.float32))
+SUM_DENOMINATOR = tuple(np.array([1, -0.201758931, 0.010991512], np.float32))
 
 
 @dataclass(frozen=True)
@@ -102,8 +102,10 @@ def log_sum(a: np.float32, b: np.float32) -> np.float32:
 
 
 @numba.njit(inline="always")
-def cell_log_likelihood(mean: float, scale: float, log_peak: float, value: float, bound: float, odds: float) -> float:
-    """The formula above, given log `odds`. The branches do not depend on the Gaussian, so they leave the inner loop."""
+def cell_log_likelihood(
+    mean: np.float32, scale: np.float32, log_peak: np.float32, value: np.float32, bound: np.float32, odds: np.float32
+) -> np.float32:
+    """The formula above, given log `odds`. Once it is inlined, the compiler lifts its branches out of the loop."""
     if odds <= -CERTAIN:
         return log_cdf((bound - mean) * scale)
     z = (value - mean) * scale

@@ -63,7 +63,13 @@ def _likelihood_ratios(
         for m in range(LANES):
             total[m] = 0
         for d in range(len(scales)):
-            scale, log_peak, value, bound, cell_odds = scales[d, g], log_peaks[d, g], values[t, d], bounds[t, d], odds[t, d]
+            scale, log_peak, value, bound, cell_odds = (
+                scales[d, g],
+                log_peaks[d, g],
+                values[t, d],
+                bounds[t, d],
+                odds[t, d],
+            )
             for m in range(LANES):
                 total[m] += cell_log_likelihood(means[g, d, m], scale, log_peak, value, bound, cell_odds)
         start = starts[i]

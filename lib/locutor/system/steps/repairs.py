@@ -1,7 +1,7 @@
 """Estimating the clean band energies behind unreliable ones, after which any features and back end can follow."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
@@ -23,9 +23,9 @@ FRAMES_PER_CLUSTER = 20
 
 
 class Repair(Compensation):
-    """Cells whose mask is 1/2 or less are replaced by an estimate. The others are left exactly as they are."""
+    """Cells whose mask is below 1/2 are replaced by an estimate. The others are left exactly as they are."""
 
-    needs = ("bands", "mask")
+    needs: ClassVar[tuple[str, ...]] = ("bands", "mask")
     gives = ("bands",)
 
     def estimate(self, observation: Observation, reliable: Array, model: Any) -> Array | float:
@@ -41,7 +41,7 @@ class Repair(Compensation):
 class Zero(Repair):
     """Zero imputation: unreliable bands get a floor energy, since zero has no logarithm (RT_012 section 4.2)."""
 
-    floor_db: float = Field(-50, ge=-80, le=0, description="relative to the active speech level")
+    floor_db: float = Field(-30, ge=-80, le=0, description="relative to the active speech level; -80 is silence")
 
     def estimate(self, observation: Observation, reliable: Array, model: Any) -> float:
         return self.floor_db * NATS_PER_DB
@@ -89,7 +89,7 @@ class ClusteredRepair(LearntRepair):
     clusters: int = Field(128, ge=1, le=4096, description="Gaussians in the model of clean speech")
     top: PositiveInt = Field(4, description="the most clusters that a frame's estimate draws on")
 
-    needs = (*Repair.needs, "noisy_bands")
+    needs: ClassVar[tuple[str, ...]] = (*Repair.needs, "noisy_bands")
 
     def fit(self, background: Background) -> Arrays:
         frames = self.clean_speech(background)
@@ -106,7 +106,7 @@ class ClusteredRepair(LearntRepair):
 
 
 class IntegratedBackground(ClusteredRepair):
-    """Imputation of the speech expected under joint speech and noise models (Rose et al. 1994; RT_012 section 3.6.2)."""
+    """Imputes the speech expected under joint speech and noise models (Rose et al. 1994; RT_012 section 3.6.2)."""
 
     noise_deviation_db: PositiveFloat = Field(3, description="of a band's level about the noise estimate")
 
@@ -144,7 +144,7 @@ class Covariance(LearntRepair):
 
 def _limits(observation: Observation, reliable: Array) -> Array:
     """Reliable log energies, enhanced if the system does so, and elsewhere those heard, which bound the speech."""
-    return log_energies(np.where(reliable, observation["bands"], observation["noisy_bands"]))
+    return np.where(reliable, log_energies(observation["bands"]), log_energies(observation["noisy_bands"]))
 
 
 REPAIRS: dict[str, type[Step]] = {
