@@ -49,12 +49,12 @@ class Transform(Step):
 class Lda(Transform):
     """Linear discriminant analysis of the frames, with a mixture's Gaussians as classes (RT_051 section 1.1)."""
 
-    dimensions: PositiveInt | None = Field(None, description="to keep; by default, three quarters")
+    dimensions: PositiveInt | None = Field(None, description="to keep; by default all, which only decorrelates")
 
     def fit(self, background: Background) -> Arrays:
         scatter = self.fit_scatter((each["frames"] for each in background), background.threads)
         available = len(scatter.total)
-        kept = self.dimensions or -(-3 * available // 4)
+        kept = self.dimensions or available
         if kept > available:
             raise Refusal(f"transform.dimensions is {kept}, but the frames have {available}. Set it to that or less.")
         return {"matrix": self._directions(scatter, kept)[:, :kept].astype(np.float32)}
