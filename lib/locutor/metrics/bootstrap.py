@@ -12,10 +12,12 @@ import numba
 import numpy as np
 
 from locutor.arrays import Array
+from locutor.errors import Refusal
 from locutor.metrics.settings import MetricSettings
 from locutor.metrics.trials import Trials
 from locutor.seeds import generator
 
+MOST_DRAWS = 300_000_000  # speakers times resamples, a byte each
 FEWEST_SPEAKERS = 3  # with two, the only resample that has both kinds of trial is the list itself
 
 
@@ -32,6 +34,8 @@ class Resamples:
         named = [np.unique(side) for trials in lists for side in (trials.model_speakers, trials.test_speakers)]
         speakers = np.unique(np.concatenate(named))
         rng, count = generator("speaker bootstrap"), len(speakers)
+        if count * resamples > MOST_DRAWS:
+            raise Refusal(f"{count:,} speakers allow at most {MOST_DRAWS // count:,} resamples. Ask for fewer.")
         draws = np.ones((resamples, count + 1), np.uint8)
         for resample in draws:
             resample[:count] = np.bincount(rng.integers(count, size=count), minlength=count)

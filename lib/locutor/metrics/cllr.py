@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from locutor.metrics.detection import checked, roc
+from locutor.metrics.detection import Roc, checked, roc
 
 
 def cllr(targets: ArrayLike, nontargets: ArrayLike) -> float:
@@ -14,8 +14,12 @@ def cllr(targets: ArrayLike, nontargets: ArrayLike) -> float:
 
 
 def min_cllr(targets: ArrayLike, nontargets: ArrayLike) -> float:
-    """Cllr after the best monotonic calibration, whose likelihood ratios are the slopes of the ROC's convex hull."""
-    hull = roc(targets, nontargets).hull()
+    """Cllr after the best monotonic calibration."""
+    return hull_cllr(roc(targets, nontargets).hull())
+
+
+def hull_cllr(hull: Roc) -> float:
+    """Cllr of the likelihood ratios that are the slopes of a convex hull."""
     shares = np.stack([np.diff(hull.miss), -np.diff(hull.false_alarm)])  # (2, segments) of each class
     posteriors = shares / shares.sum(axis=0)
     return float((shares * np.log2(1 / np.where(shares > 0, posteriors, 1))).sum() / 2)

@@ -24,6 +24,11 @@ class Estimate:
         low, high = np.quantile(valid, [(1 - confidence) / 2, (1 + confidence) / 2]).round(10) + 0.0
         return cls(float(value), float(low), float(high))
 
+    @property
+    def known(self) -> bool:
+        """Whether it has an interval."""
+        return not np.isnan(self.low)
+
     def text(self, form: str = "z.2f") -> str:
-        ends = "" if np.isnan(self.low) else f" [{self.low:{form}}, {self.high:{form}}]"
+        ends = f" [{self.low:{form}}, {self.high:{form}}]" if self.known else ""
         return f"{self.value:{form}}{ends}"

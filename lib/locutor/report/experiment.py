@@ -48,13 +48,13 @@ def _write_results(folder: Path, name: str, presentation: Presentation, results:
     tables = [claims_table(findings, results)] if findings else []
     tables += [table for layout in presentation.tables for table in pivot_tables(layout, presentation, results)]
     diagnoses, omissions = _write_diagnoses(folder, presentation, results)
-    tables += [main_table(presentation, results), *diagnoses]
+    tables.append(main_table(presentation, results))
     (folder / "tables").mkdir()
     taken: set[str] = set()
-    for table in tables:
+    for table in [*tables, *diagnoses]:
         (folder / f"tables/{file_name(table.name, taken)}.tex").write_text(table.latex(), encoding="utf-8")
     notes = [*dict.fromkeys(results.context.notes), *omissions, *_cautions(results), *twins(results)]
-    return readme(name, presentation, results, tables, write_figures(folder, presentation, results), notes)
+    return readme(name, presentation, results, tables, diagnoses, write_figures(folder, presentation, results), notes)
 
 
 def _write_diagnoses(folder: Path, presentation: Presentation, results: Results) -> tuple[list[Table], list[str]]:

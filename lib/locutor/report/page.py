@@ -1,6 +1,7 @@
 """`report.html`: every experiment on one page that needs no other file and no network."""
 
 import base64
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,9 @@ from markupsafe import Markup
 
 from locutor.files import write_text
 from locutor.report.gather import VERDICTS, Verdict, experiment_folders, verdicts
+
+# In a cell, such a piece may go on a line of its own but is never split.
+INTERVAL = re.compile(r"(?<=\d )\[[-+\d.]+, [-+\d.]+\](?=[^<>]*</td>)|(?<= )sd [\d.]+(?=[^<>]*</td>)")
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,7 @@ def _section(experiment: Path) -> Section:
         markdown.renderInline(heading.removeprefix("# ")),
         markdown.renderer.render(tokens, markdown.options, {}),
     )
+    body = INTERVAL.sub(r"<span>\g<0></span>", body)
     return Section(experiment.name, Markup(title), Markup(body), verdicts(experiment))
 
 

@@ -17,6 +17,7 @@ def readme(
     presentation: Presentation,
     results: Results,
     tables: Sequence[Table],
+    appendices: Sequence[Table],
     pictures: Sequence[Picture],
     notes: Sequence[str],
 ) -> str:
@@ -27,7 +28,7 @@ def readme(
     blocks.append("## Figures")
     for picture in pictures:
         blocks += [f"![{picture.file}]({picture.file})", f"*{plain(f'{picture.title}. {picture.caption}')}*"]
-    blocks += _tables(filter(_long, tables))
+    blocks += _tables([*filter(_long, tables), *appendices])
     blocks += _section("Notes", [plain(note) for note in notes])
     blocks += _glossary("Systems", {r.row.system: r.marked(r.row.system) for r in results.all}, context.systems)
     conditions = {condition: results.condition_label(condition) for condition in results.conditions}

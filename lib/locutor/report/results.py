@@ -44,7 +44,8 @@ class Result:
         return digest.digest()
 
     def value(self, metric: str) -> float:
-        return float(np.mean([run.values[metric] for run in self.runs]))
+        """Rounded as in the TSV files, so that whatever is shown from either agrees."""
+        return round(float(np.mean([run.values[metric] for run in self.runs])), 4)
 
     def spread(self, metric: str) -> float:
         """The standard deviation over runs."""

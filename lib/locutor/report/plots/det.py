@@ -52,7 +52,7 @@ def draw_det(axes: Axes, curves: Mapping[str, Sequence[Roc]], settings: MetricSe
         for point, mark in (([eers[label]] * 2, EER_MARK), ([alarm, miss], COST_MARK)):
             axes.plot(*probit(np.clip(point, low, high)), color=style["color"], clip_on=False, zorder=3, **mark)
         cost = settings.miss_weight * miss + settings.false_alarm_weight * alarm
-        labels.append(f"{label}\nEER {100 * eers[label]:.2f} %, minDCF {100 * cost:.2f}")
+        labels.append(f"{label}\nEER {round(100 * eers[label], 4):.2f} %, minDCF {round(float(100 * cost), 4):.2f}")
     handles += [Line2D([], [], color="#555555", linestyle="", **mark) for mark in (EER_MARK, COST_MARK)]
     axes.legend(handles, [*labels, "EER", "minDCF (x 100)"], loc="upper left", bbox_to_anchor=(1.02, 1.02))
     _probit_axes(axes, low, high)

@@ -1,0 +1,146 @@
+import csv
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+from rich.console import Console
+
+from locutor.errors import Refusal
+from locutor.metrics.detection import eer
+from locutor.metrics.settings import MetricSettings
+from locutor.report.experiment import write_experiment
+from locutor.report.headline import headline
+from locutor.report.page import write_page
+from locutor.report.presentation import Presentation
+from locutor.report.row import Context
+from locutor.report.table import read_tsv
+from scored_trials import planted_row
+
+CONTEXT = Context("Synthetic voices", ["a <b>note"], {"noisy": "White noise"}, simulated=frozenset({"noisy"}))
+SETTINGS = MetricSettings(resamples=100)
+AWKWARD = "=1+1<b>$(x)_a%"
+
+
+def observe(tests, names):
+    clean = np.linspace(0.1, 2, 600).reshape(60, 10)
+    facts = {"clean_bands": clean, "noisy_bands": clean + 1, "mask": clean > 0.5, "oracle_mask": clean > 1}
+    return (facts | {"speech": np.ones(60, bool), "band_centres_hz": np.arange(10) * 400} for _ in tests)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    rows = [
+        planted_row("baseline", "noisy", 1, cohorts={"z": ["u1", "u2"]}),
+        planted_row("mask", "noisy", 3, observe=observe, calibrated=True),
+        planted_row("ideal", "noisy", 4, oracle=True),
+        planted_row(AWKWARD, "noisy", 2),
+        *(planted_row("random", "noisy", 1, draw=draw, cohorts={"z": ["u3"]}) for draw in (1, 2)),
+    ]
+    rows[0] = replace(rows[0], scores=rows[0].scores.astype(np.float32))
+    pivot = {"rows": {"Noise": "{}@noisy", "Skipped": "{}@absent"}, "columns": ["baseline", "mask"]}
+    presentation = {
+        "about": "<script>alert(1)</script> ![far](http://example.invalid/a.png) ![near](../secret.png)",
+        "published": {"mask": {"eer": "1.61"}},
+        "published_on": "RT_012 on Ahumada",
+        "tables": [{"name": "two", **pivot}],
+        "figures": [
+            {"kind": "det", "name": "skipped", "rows": ["mask@absent"]},
+            {"kind": "grid", **pivot},
+            {"kind": "bars"},
+            {"kind": "spectrogram", "row": "mask"},
+            {"kind": "curve", "axis": "n", "points": {"1": "baseline", "2": "mask"}, "lines": ["{}", "{}@absent"]},
+        ],
+        "agreement": ["mask"],
+        "breakdowns": ["sex", "handset"],
+        "claims": [{"text": "Masks <help>", "holds": ["mask < baseline"]}],
+    }
+    folder = tmp_path_factory.mktemp("results") / "mf"
+    folder.mkdir()
+    (folder / "det-older-plan.png").touch()
+    hull = SETTINGS.model_copy(update={"eer": "convex-hull"})
+    write_experiment(folder, Presentation.parse(presentation, ""), rows, hull, CONTEXT)
+    return folder
+
+
+def test_each_score_file_gives_back_its_rows_interpolated_eer(folder):
+    lines = read_tsv(folder / "metrics.tsv")
+    assert [line["system"] for line in lines][3:] == [AWKWARD, "random-draw1", "random-draw2"]
+    for line in lines:
+        header, *trials = csv.reader((folder / line["scores"]).read_text().splitlines(), delimiter="\t")
+        classes = [[float(trial[3]) for trial in trials if trial[2] == label] for label in ("target", "nontarget")]
+        assert header == ["model", "test", "label", "score"]
+        assert [len(scores) for scores in classes] == [int(line["targets"]), int(line["nontargets"])]
+        assert float(line["eer"]) == pytest.approx(100 * eer(*classes), abs=1e-4)
+        assert float(line["eer_hull"]) == pytest.approx(100 * eer(*classes, "convex-hull"), abs=1e-4)
+        assert float(line["eer_low"]) <= float(line["eer"]) <= float(line["eer_high"])
+        assert bool(line["cllr"]) == (line["system"] == "mask")
+
+
+def test_the_folder_holds_this_plans_files_and_no_others(folder):
+    figures = {"det-noisy", "heatmap", "grid", "bars", "spectrogram", "curve"}
+    assert {path.stem for path in folder.glob("*.png")} == {path.stem for path in folder.glob("*.pdf")} == figures
+    assert [path.name for path in folder.parent.glob(".*")] == []
+    assert {path.name: path.read_text() for path in folder.glob("cohorts/*")} == {"baseline@noisy-z.txt": "u1\nu2\n"}
+    assert Image.open(folder / "heatmap.png").convert("RGB").getpixel((0, 0)) == (255, 255, 255)
+
+
+def test_the_readme_says_what_is_oracle_simulated_published_or_missing(folder):
+    text = (folder / "README.md").read_text()
+    for expected in ("ideal (oracle)", "noisy (simulated)", "| Noise |  | 1.61 |", "no breakdown by handset"):
+        assert expected in text
+    assert "(RT_012 on Ahumada) were measured on other trials" in text
+    assert "Skipped" not in text
+    assert all("Synthetic voices" in (folder / name).read_text() for name in ("summary.tsv", "tables/two.tex"))
+
+
+def test_mask_agreement_counts_cells(folder):
+    (line,) = read_tsv(folder / "agreement.tsv")
+    assert float(line["wrongly_reliable"]) == pytest.approx(100 * 0.5 / 1.9, abs=0.2)
+    assert float(line["agreement"]) == pytest.approx(100 * 1.4 / 1.9, abs=0.2)
+
+
+def test_users_text_stays_text(folder):
+    write_page(folder.parent, "<i>corpus", [{"hours": 1.234}], ["<u>"], {"Command": "a < b"})
+    page = (folder.parent / "report.html").read_text()
+    assert not any(markup in page for markup in ("<script", "<b>", "<i>", "<u>", "<help>", "example.invalid", "secret"))
+    assert "=1+1&lt;b&gt;$(x)_a%" in page
+    assert page.count("<img") == page.count('<img src="data:image/png') == 6
+    assert page.index("Masks &lt;help&gt;") < page.index("<table>")
+    assert f"\n'{AWKWARD}\t" in (folder / "metrics.tsv").read_text()
+    assert r"=1+1\textless{}b\textgreater{}\$(x)\_a\%" in (folder / "tables/results.tex").read_text()
+
+
+def test_the_headline_has_rows_verdicts_and_corpus(folder):
+    console = Console(width=100, record=True)
+    console.print(headline(folder.parent, ["mf"]))
+    text = console.export_text()
+    assert all(part in text for part in ("ideal (oracle)", AWKWARD, "reproduced  Masks <help>", "Synthetic voices"))
+
+
+def test_a_sweep_has_a_column_for_its_factor_and_is_written_the_same_twice(tmp_path):
+    rows = [
+        planted_row("gmm", "clean", size / 4, seed=seed, factors={"ubm.gaussians": size})
+        for size in (4, 8)
+        for seed in (0, 1)
+    ]
+    for name in ("first", "second"):
+        write_experiment(tmp_path / name / "x", Presentation(), rows, SETTINGS, CONTEXT)
+    files = [{p.name: p.read_bytes() for p in (tmp_path / name).rglob("*.*")} for name in ("first", "second")]
+    assert files[0] == files[1]
+    assert "sweep-ubm-gaussians.png" in files[0]
+    runs, (small, large) = (read_tsv(tmp_path / "first/x" / name) for name in ("metrics.tsv", "summary.tsv"))
+    assert (runs[3]["system"], runs[3]["ubm.gaussians"]) == ("gmm-gaussians-8-seed1", "8")
+    eers = [float(run["eer"]) for run in runs[2:]]
+    assert (float(large["eer"]), float(large["eer_sd"])) == pytest.approx(
+        (np.mean(eers), np.std(eers, ddof=1)), abs=1e-3
+    )
+    assert float(large["eer_difference"]) == pytest.approx(float(large["eer"]) - float(small["eer"]), abs=1e-3)
+
+
+def test_nan_scores_are_refused_by_row_and_the_old_results_stay(tmp_path):
+    write_experiment(tmp_path / "x", Presentation(), [], SETTINGS, CONTEXT)
+    with pytest.raises(Refusal, match=r"broken@clean: .* NaN"):
+        write_experiment(tmp_path / "x", Presentation(), [planted_row("broken", "clean", np.nan)], SETTINGS, CONTEXT)
+    assert [path.name for path in tmp_path.iterdir()] == ["x"]
+    assert "Every row was skipped" in (tmp_path / "x/README.md").read_text()
