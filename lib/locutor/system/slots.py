@@ -97,6 +97,7 @@ CHAIN: tuple[Slot | tuple[str, Step], ...] = (
     Slot("features", "feature vectors", features.FEATURES, "cepstra"),
     Slot("filter", "filtering of each coefficient over time", features.FILTERS),
     Slot("deltas", "dynamic features", features.DELTAS, "regression"),
+    ("noise-model", noise_scorers.NoiseModel.model_construct()),
     ("select", spectra.DropPauses.model_construct()),
     Slot("normalise", "normalisation of an utterance's frames", normalisers.NORMALISERS, "cmvn", many=True),
     Slot("transform", "learnt transforms of the frames", transforms.TRANSFORMS, many=True),

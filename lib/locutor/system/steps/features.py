@@ -12,6 +12,7 @@ from locutor.features.plp import plp
 from locutor.features.rasta import rasta
 from locutor.system.facts import Facts, Observation
 from locutor.system.step import Step
+from locutor.system.steps.frequency_filtered import FrequencyFiltered
 
 
 class LogBands(Step):
@@ -100,6 +101,12 @@ class Deltas(Step):
         return {"frames": append_deltas(observation["frames"], self.order, self.reach)}
 
 
-FEATURES: dict[str, type[Step]] = {"cepstra": Cepstra, "log-bands": LogBands, "plp": Plp, "rasta-plp": RastaPlp}
+FEATURES: dict[str, type[Step]] = {
+    "cepstra": Cepstra,
+    "log-bands": LogBands,
+    "frequency-filtered": FrequencyFiltered,
+    "plp": Plp,
+    "rasta-plp": RastaPlp,
+}
 FILTERS: dict[str, type[Step]] = {"rasta": Rasta}
 DELTAS = {"regression": Deltas}

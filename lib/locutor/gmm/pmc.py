@@ -1,0 +1,105 @@
+"""Parallel model combination: the model of noisy speech, from models of clean speech and of the noise (Gales 1995).
+
+The UBM is combined with the noise. A speaker's means lie close to the UBM's, so they follow through the slope of the
+noisy mean against the clean one, and keep the UBM's variances. Deltas use the continuous-time approximation: the slope
+of a noisy log energy is those of speech and noise, weighed by their shares of the energy (Gopinath et al. 1995).
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from locutor.arrays import Array
+from locutor.gmm.log_bands import BandUbm, Noise, speech_share, weigh
+from locutor.gmm.mixture import Mixture
+
+LARGEST_VARIANCE = 30  # of a log energy, whose exponential must fit in float32
+
+
+@dataclass(frozen=True)
+class Combined:
+    ubm: Mixture
+    shares: Array  # (gaussians, bands) the slope of each noisy log band mean against the clean one
+
+
+def rebase(ubm: Mixture, clean: Mixture, noisy: Mixture) -> Mixture:
+    """Change the UBM as `clean` changed into `noisy`, so that an error of approximation common to both cancels."""
+    weights = ubm.weights * noisy.weights / clean.weights
+    variances = ubm.variances * noisy.variances / clean.variances
+    return Mixture(weights / weights.sum(), ubm.means + noisy.means - clean.means, variances)
+
+
+def speaker_offsets(model: BandUbm, means: Array) -> Array:
+    """(gaussians, models, orders, coefficients) differences of (models, ...) `means` from the UBM's."""
+    return np.ascontiguousarray(model.by_order(means - model.ubm.means).swapaxes(0, 1))
+
+
+def speaker_means(model: BandUbm, combined: Combined, offsets: Array) -> Array:
+    """(models, gaussians, dimensions) noisy means: each offset shrinks in the bands that the noise covers."""
+    gaussians, models, _, coefficients = offsets.shape
+    jacobians = (model.inverse * combined.shares[:, None, :]) @ model.basis
+    shrunk = (offsets.reshape(gaussians, -1, coefficients) @ jacobians).reshape(gaussians, models, -1)
+    shrunk += combined.ubm.means.astype(np.float32)[:, None]
+    return shrunk.swapaxes(0, 1)
+
+
+@dataclass(frozen=True)
+class LogNormal:
+    """Add the means and covariances of the energies, and take the sum to be log-normal too (Gales and Young 1993)."""
+
+    model: BandUbm
+
+    def combine(self, noise: Noise, dynamics: Array) -> Combined:
+        """`dynamics` are the variances of the noise's deltas of each order, as fractions of its static variance."""
+        means, covariances, shares = self.add(noise)
+        speech, added = weigh(self._delta_covariances, shares), weigh(noise.covariance, 1 - shares)
+        delta_covariances = speech + dynamics[:, None, None, None] * added
+        noisy = self._features(means, covariances, self._delta_means * shares, delta_covariances)
+        return Combined(rebase(self.model.ubm, self._clean, noisy), shares)
+
+    def add(self, noise: Noise) -> tuple[Array, Array, Array]:
+        """The noisy log bands' means and covariances, and the speech's share of each band's mean energy."""
+        speech = self.model.bands
+        log_speech = speech.means + noise.log_gain + _diagonals(speech.covariances) / 2
+        log_noise = noise.mean + _diagonals(noise.covariance) / 2
+        shares = speech_share(log_speech, log_noise)
+        relative = weigh(self._relative, shares) + weigh(_relative(noise.covariance), 1 - shares)
+        covariances = np.log(np.maximum(1 + relative, 1e-6))
+        return np.logaddexp(log_speech, log_noise) - _diagonals(covariances) / 2, covariances, shares
+
+    def _features(self, means: Array, covariances: Array, delta_means: Array, delta_covariances: Array) -> Mixture:
+        model = self.model
+        variances = np.hstack([model.variances(covariances), *model.variances(delta_covariances)])
+        floor = 0.01 * model.ubm.variances  # the approximation can give a matrix that is no covariance
+        features = np.hstack([means @ model.basis, *delta_means @ model.basis])
+        return Mixture(model.ubm.weights, features, np.maximum(variances, floor))
+
+    @cached_property
+    def _clean(self) -> Mixture:
+        speech = self.model.bands
+        return self._features(speech.means, speech.covariances, self._delta_means, self._delta_covariances)
+
+    @cached_property
+    def _relative(self) -> Array:
+        return _relative(self.model.bands.covariances)
+
+    @cached_property
+    def _delta_means(self) -> Array:
+        """(orders, gaussians, bands)"""
+        return self.model.by_order(self.model.ubm.means).swapaxes(0, 1)[1:] @ self.model.inverse
+
+    @cached_property
+    def _delta_covariances(self) -> Array:
+        """(orders, gaussians, bands, bands)"""
+        variances = self.model.by_order(self.model.ubm.variances).swapaxes(0, 1)[1:]
+        return (self.model.inverse.T * variances[:, :, None, :]) @ self.model.inverse
+
+
+def _relative(covariances: Array) -> Array:
+    """The covariances of log-normal energies, over the products of their means."""
+    return np.expm1(np.minimum(covariances, LARGEST_VARIANCE))
+
+
+def _diagonals(covariances: Array) -> Array:
+    return np.diagonal(covariances, axis1=-2, axis2=-1)
