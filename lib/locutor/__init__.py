@@ -1,1 +1,3 @@
 """Speaker verification under noise and channel mismatch."""
+
+__version__ = "0.1.0"

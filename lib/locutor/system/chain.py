@@ -20,6 +20,10 @@ class Link(NamedTuple):
     place: str
     step: Step
 
+    @property
+    def slot(self) -> str:
+        return self.place.split(".")[0]
+
 
 def wanted_before(step: Step, wanted: set[str]) -> set[str]:
     return (wanted - set(step.gives)) | step.inputs()
@@ -67,6 +71,10 @@ class Chain:
             models.append(step.prepare(fitted.get(place, {}), shared))
             shared |= {fact: models[-1] for fact in step.gives if fact in SHARED}
         return cls(links, models, shared)
+
+    def ending(self) -> tuple[Any, Any]:
+        """The last step and its model."""
+        return self.links[-1].step, self.models[-1]
 
     def run(self, observations: Iterable[Observation], wanted: set[str]) -> Iterator[Observation]:
         """Yield the `wanted` facts and the labels of each observation, dropping the rest as soon as it has served."""

@@ -5,10 +5,12 @@ utterance's `id`, `speaker`, `session` and `sex`, the manifest's other columns, 
 """
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from locutor.arrays import Array
+import numpy as np
+
+from locutor.arrays import Array, Arrays
 
 Observation = Mapping[str, Any]
 Facts = dict[str, Any]
@@ -70,15 +72,37 @@ def labels_of(observation: Observation) -> Facts:
     return {fact.removeprefix("label:"): value for fact, value in observation.items() if is_label(fact)}
 
 
+def labelled(labels: Mapping[str, Any]) -> Facts:
+    return {f"label:{name}": value for name, value in labels.items()}
+
+
+def label_table(rows: Iterable[Mapping[str, Any]]) -> Arrays:
+    """One array per label. Where some rows lack a label, numbers get NaN and text is left empty."""
+    listed = list(rows)
+    table = {}
+    for name in dict.fromkeys(name for row in listed for name in row):
+        is_text = any(isinstance(row.get(name), str) for row in listed)
+        table[name] = np.array([row.get(name, "" if is_text else np.nan) for row in listed], str if is_text else float)
+    return table
+
+
+def model_labels(utterances: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    """A model's labels: the means of its utterances' numbers, and the first one's text."""
+    return {
+        name: value if isinstance(value, str) else float(np.mean([each.get(name, value) for each in utterances]))
+        for name, value in utterances[0].items()
+    }
+
+
 def describe(fact: str) -> str:
     return f"the label '{fact.removeprefix('label:')}'" if is_label(fact) else DESCRIPTIONS[fact]
 
 
-def recording(samples: Array, rate: int, **labels: str | float) -> Facts:
+def recording(samples: Array, rate: int, /, **labels: str | float) -> Facts:
     """The observation from which every chain starts. Simulated noise is seeded by the samples, not by a name."""
     known = {"id": "", "speaker": "", "session": "", "sex": "", **labels}
     facts: Facts = {"samples": samples.astype("float32", copy=False), "rate": rate}
-    return facts | {f"label:{name}": value for name, value in known.items()} | {"label:take": _fingerprint(samples)}
+    return labelled({**known, "take": _fingerprint(samples)}) | facts
 
 
 def _fingerprint(samples: Array) -> str:

@@ -33,24 +33,6 @@ def _sample(items: Sequence[Any], limit: int) -> list[Any]:
     return [items[i] for i in sorted(generator("cohort").permutation(len(items))[:limit])]
 
 
-def label_table(rows: Iterable[Mapping[str, Any]]) -> Arrays:
-    """One array per label. Where some rows lack a label, numbers get NaN and text is left empty."""
-    listed = list(rows)
-    table = {}
-    for name in dict.fromkeys(name for row in listed for name in row):
-        is_text = any(isinstance(row.get(name), str) for row in listed)
-        table[name] = np.array([row.get(name, "" if is_text else np.nan) for row in listed], str if is_text else float)
-    return table
-
-
-def model_labels(utterances: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    """A model's labels: the means of its utterances' numbers, and the first one's text."""
-    return {
-        name: value if isinstance(value, str) else float(np.mean([each.get(name, value) for each in utterances]))
-        for name, value in utterances[0].items()
-    }
-
-
 @dataclass(frozen=True)
 class Cohort:
     """A normalisation, its choice of impostors, and the labels of the impostors on offer."""

@@ -1,30 +1,33 @@
 """A system as people write it: nested mappings, laid one over another."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
-import yaml
-
 from locutor.errors import Refusal, unknown
-from locutor.system.slots import SLOTS, is_none
+from locutor.system.slots import SLOTS, Slot, is_none
+from locutor.yaml_text import load_yaml
 
 Settings = Mapping[str, Any]
 DEFAULTS: Settings = {name: slot.default for name, slot in SLOTS.items()}
 
 
+@cache
 def presets() -> Mapping[str, Settings]:
-    return yaml.load(files("locutor.system").joinpath("presets.yaml").read_text(encoding="utf-8"), yaml.BaseLoader)
+    return load_yaml(files("locutor.system").joinpath("presets.yaml").read_bytes(), "presets.yaml")
 
 
 def layered(*layers: Settings) -> dict[str, Any]:
-    """Later layers win. Options merge while the method stays the same; another method, or a list, starts afresh."""
+    """Later layers win, option by option. A list starts afresh, and so does another method, except that the options
+    given to a slot's default method pass on to any method that has them.
+    """
     merged: dict[str, Any] = {}
     for layer in layers:
         if "preset" in layer:
             layer = layered(_preset(layer["preset"]), {key: layer[key] for key in layer if key != "preset"})
         for key, given in layer.items():
-            merged[key] = _merge_slot(merged.get(key, DEFAULTS[key]), given) if key in SLOTS else given
+            merged[key] = _merge_slot(SLOTS[key], merged.get(key, {}), given) if key in SLOTS else given
     return merged
 
 
@@ -34,8 +37,27 @@ def _preset(name: object) -> Settings:
     return presets()[name]
 
 
-def _merge_slot(earlier: Any, later: Any) -> Any:
-    earlier, later = ({"method": x} if isinstance(x, str) and not is_none(x) else x for x in (earlier, later))
+def _merge_slot(slot: Slot, earlier: Any, later: Any) -> Any:
+    earlier, later = _spelt_out(earlier), _spelt_out(later)
     if not (isinstance(earlier, Mapping) and isinstance(later, Mapping)):
         return later
-    return {**earlier, **later} if later.get("method", earlier.get("method")) == earlier.get("method") else later
+    before = earlier.get("method", slot.default)
+    if (method := later.get("method", before)) == before:
+        return {**earlier, **later}
+    inherits = before == slot.default and isinstance(method, str) and method in slot.methods
+    fields = slot.methods[method].model_fields if inherits else ()
+    return {**{key: value for key, value in earlier.items() if key in fields}, **later}
+
+
+def _spelt_out(given: Any) -> Any:
+    return {"method": given} if isinstance(given, str) and not is_none(given) else given
+
+
+def overruled(asked: Settings, final: Settings) -> Iterator[str]:
+    """The settings in `asked` that `final` does not keep."""
+    for key, given in layered(asked).items():
+        kept = final.get(key)
+        if isinstance(given, Mapping) and isinstance(kept, Mapping):
+            yield from (f"{key}.{option}" for option, value in given.items() if kept.get(option) != value)
+        elif kept != given and not (is_none(kept) and is_none(given)):
+            yield key

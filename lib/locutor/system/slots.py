@@ -6,6 +6,7 @@ from typing import Any
 
 from locutor.errors import Refusal, unknown
 from locutor.options import Options
+from locutor.system.chain import Link
 from locutor.system.step import Step
 from locutor.system.steps import (
     adapted_scorers,
@@ -67,6 +68,11 @@ class Slot:
         return self.methods[method].parse(options, where)
 
 
+def method_name(link: Link) -> str:
+    slot = FAMILIES.get(link.slot)
+    return slot.method_of(link.step) if slot else link.place
+
+
 def is_none(given: Any) -> bool:
     return given is None or given == "none"
 
@@ -116,3 +122,4 @@ SCORE_SLOTS = (
 
 SLOTS = {slot.name: slot for slot in (*CHAIN, *SCORE_SLOTS) if isinstance(slot, Slot)}
 CORRUPTION = Slot("corruption", "simulated damage, in a condition or in `augment`", corruptions.CORRUPTIONS, many=True)
+FAMILIES = {**SLOTS, CORRUPTION.name: CORRUPTION}

@@ -6,8 +6,8 @@ from functools import cache, partial
 
 from locutor.arrays import Arrays
 from locutor.system.chain import Chain, Link, source_facts, split_after
-from locutor.system.facts import Observation, labels_of
-from locutor.system.normalising import cohort_members, label_table, model_labels
+from locutor.system.facts import Observation, label_table, labels_of, model_labels
+from locutor.system.normalising import cohort_members
 from locutor.system.step import Background
 from locutor.system.verifier import Impostors, Verifier
 from locutor.system.wiring import Wiring

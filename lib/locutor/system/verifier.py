@@ -8,8 +8,8 @@ import numpy as np
 
 from locutor.arrays import Array, Arrays
 from locutor.system.chain import Chain
-from locutor.system.facts import Observation, labels_of
-from locutor.system.normalising import Cohort, label_table
+from locutor.system.facts import Observation, label_table, labels_of
+from locutor.system.normalising import Cohort
 from locutor.system.scoring import enrol_all, score_matrix
 from locutor.system.wiring import Routes, Wiring
 

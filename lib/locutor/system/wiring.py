@@ -6,15 +6,19 @@ from functools import cached_property
 
 from locutor.errors import Refusal
 from locutor.seeds import generator
-from locutor.system.chain import Link, prune, shares_a_model, source_facts
+from locutor.system.chain import END_OF_FRONT_END, Link, prune, shares_a_model, source_facts
 from locutor.system.facts import ORACLE, describe, is_label
-from locutor.system.slots import CORRUPTION, SLOTS
+from locutor.system.slots import FAMILIES, SLOTS
 from locutor.system.step import Corruption, Setting, Step
 from locutor.system.steps.spectra import NothingAdded, Resample
 from locutor.system.system import Copy, System
 
 SOURCE = {"samples", "rate", "label:id", "label:speaker", "label:session", "label:sex", "label:take"}
 Routes = list[tuple[Link, ...]]  # one chain for each copy of the speech
+
+
+class MissingLabel(Refusal):
+    """Neither the manifest nor a simulation gives a label that a method reads."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,7 @@ class Wiring:
     system: System
     setting: Setting
     condition: Mapping[str, Copy] = field(default_factory=dict)
+    measures: frozenset[str] = frozenset()  # labels of the tests that a calibration reads
 
     @cached_property
     def links(self) -> list[Link]:
@@ -48,30 +53,29 @@ class Wiring:
         return self.system.scorer.enrolment_inputs() | self._cohort_labels()
 
     def test_facts(self) -> set[str]:
-        calibration = self.system.chosen("calibration")
-        return self.system.scorer.inputs() | self._cohort_labels() | (calibration.inputs() if calibration else set())
+        return self.system.scorer.inputs() | self._cohort_labels() | self.measures
 
     def routes(
         self, side: str, role: str, copies: Sequence[Sequence[Corruption]], wanted: set[str], before: str = "scorer"
     ) -> Routes:
-        own = self.links[: [link.place for link in self.links].index(before)]
-        heard = [Link("resample", Resample(rate=self.setting.rate)), *(x for x in own if x.step.runs_on(side))]
-        routes = []
-        for number, copy in enumerate(copies):
-            damage = [*self._corruptions(self.condition.get(role, ()), 0), *self._corruptions(copy, number + 1)]
-            chain = prune([Link("source", NothingAdded()), *damage, *heard], wanted)
-            routes.append(tuple(Link(place, step.plan(self.setting)) for place, step in chain))
-        return routes
+        return [self._planned(prune(chain, wanted)) for chain in self._chains(side, role, copies, before)]
 
-    def fitted(self) -> list[Link]:
+    def front_end(self) -> tuple[Link, ...]:
+        """Every step that a test could go through before its pauses are dropped."""
+        return self._planned(self._chains("test", "test", [()], END_OF_FRONT_END)[0])
+
+    def fitted(self) -> tuple[Link, ...]:
         """The steps in use that learn from background speech, in the order in which they must be fitted."""
-        used = {link.place for route in self._all_routes() for link in route} | {"scorer"}
-        learners = [link for link in self.links if link.place in used and link.step.training_inputs()]
-        return [Link(place, step.plan(self.setting)) for place, step in learners]
+        return self._planned([x for x in self.links if x.place in self._places_in_use and x.step.training_inputs()])
+
+    def slots_in_use(self) -> set[str]:
+        after_scoring = {"norm", "cohort"} if self.system.chosen("norm") else set()
+        return {link.slot for link in self.links if link.place in self._places_in_use} | after_scoring
 
     def shared(self) -> list[Link]:
         return list(filter(shares_a_model, self.fitted()))
 
+    @cached_property
     def is_oracle(self) -> bool:
         return any(ORACLE & link.step.inputs() for link in self.test()[0])
 
@@ -85,21 +89,32 @@ class Wiring:
         for routes, wanted, consumer in uses:
             for route in routes:
                 _check_route(route, wanted, consumer, source)
-        used = {link.place for route in self._all_routes() for link in route} | {"scorer"}
         for link in self.links:
-            slot = SLOTS.get(link.place.split(".")[0])
-            if slot and not slot.default and link.place not in used:
+            slot = SLOTS.get(link.slot)
+            if slot and not slot.default and link.place not in self._places_in_use:
                 raise Refusal(f"{_name(link)} has no effect: {_unused(link.step)}")
         if any(self.condition.values()) and "samples" not in source_facts(self.test()[0], self.test_facts()):
             raise Refusal("this system does not listen to the audio, so a simulated condition cannot reach it.")
 
-    def _all_routes(self) -> Routes:
-        routes = self.enrolment() + self.test()
-        for link in reversed(self.links):
-            used = link.place == "scorer" or any(link.place == other.place for route in routes for other in route)
-            if used and link.step.training_inputs():
-                routes += self.training(link)
-        return routes
+    def _chains(self, side: str, role: str, copies: Sequence[Sequence[Corruption]], before: str) -> list[list[Link]]:
+        own = self.links[: [link.place for link in self.links].index(before)]
+        heard = [Link("resample", Resample(rate=self.setting.rate)), *(x for x in own if x.step.runs_on(side))]
+        source = [Link("source", NothingAdded()), *self._corruptions(self.condition.get(role, ()), 0)]
+        return [[*source, *self._corruptions(copy, number + 1), *heard] for number, copy in enumerate(copies)]
+
+    def _planned(self, links: Sequence[Link]) -> tuple[Link, ...]:
+        return tuple(Link(place, step.plan(self.setting)) for place, step in links)
+
+    @cached_property
+    def _places_in_use(self) -> set[str]:
+        def places(side: str, wanted: set[str], before: str) -> set[str]:
+            return {link.place for link in prune(self._chains(side, side, [()], before)[0], wanted)}
+
+        used = {"scorer"} | places("enrol", self.enrolment_facts(), "scorer") | places("test", self.test_facts(), "scorer")
+        for place, step in reversed(self.links):
+            if place in used and step.training_inputs():
+                used |= places("background", step.training_inputs(), place)
+        return used
 
     def _cohort_labels(self) -> set[str]:
         choosers = self.system.slots["cohort"] if self.system.chosen("norm") else ()
@@ -121,20 +136,22 @@ def _check_route(route: Sequence[Link], wanted: set[str], consumer: Link, source
         if missing := sorted(needs - available):
             fact = missing[0]
             remedy = f"{_name(spoilers[fact])} rules that out." if fact in spoilers else _givers(fact)
-            raise Refusal(f"{'this system' if is_label(fact) else _name(link)} needs {describe(fact)}. {remedy}")
+            if is_label(fact):
+                raise MissingLabel(f"this system needs {describe(fact)}. {remedy}")
+            raise Refusal(f"{_name(link)} needs {describe(fact)}. {remedy}")
         spoilers |= dict.fromkeys(available.intersection(link.step.spoils), link)
         available = (available - set(link.step.spoils)) | set(link.step.gives)
 
 
 def _name(link: Link) -> str:
-    slot = {**SLOTS, "corruption": CORRUPTION}.get(link.place.split(".")[0])
+    slot = FAMILIES.get(link.slot)
     return f"`{slot.name}: {slot.method_of(link.step)}`" if slot else f"the step '{link.place}'"
 
 
 def _methods_that(relation: str, facts: Iterable[str]) -> str:
     slots = {
         slot.name: [name for name, method in slot.methods.items() if set(facts) & set(getattr(method, relation, ()))]
-        for slot in (*SLOTS.values(), CORRUPTION)
+        for slot in FAMILIES.values()
     }
     return "; ".join(f"`{slot}` to {' or '.join(names)}" for slot, names in slots.items() if names)
 

@@ -64,13 +64,15 @@ class EnergyDetector(Step):
     margin_db: float = 3
 
     needs = ("energy", "framing", "rate")
-    gives = ("speech", "label:estimated_snr_db", "label:speech_seconds")
+    gives = ("speech", "label:estimated_snr_db", "label:snr_db", "label:speech_seconds")
 
     def apply(self, observation: Observation, model: Any) -> Facts:
         speech = detect_speech(observation["energy"], self.range_db, self.margin_db)
+        snr_db = snr_from_powers(observation["energy"])
         return {
             "speech": speech,
-            "label:estimated_snr_db": snr_from_powers(observation["energy"]),
+            "label:estimated_snr_db": snr_db,
+            "label:snr_db": observation.get("label:snr_db", snr_db),  # a manifest or a simulation knows better
             "label:speech_seconds": int(speech.sum()) * observation["framing"].shift / observation["rate"],
         }
 

@@ -1,0 +1,20 @@
+# The jobs' environment under `--sdm conda`. They import locutor itself from where the launcher runs.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python >=3.11
+  - jinja2 >=3.1
+  - kaldiio >=2.18
+  - markdown-it-py >=3
+  - matplotlib-base >=3.9
+  - numba >=0.61
+  - numpy >=2.2
+  - pandas >=2.2
+  - pydantic >=2.9
+  - pysoundfile >=0.13
+  - pyyaml >=6
+  - rich >=13
+  - scikit-learn >=1.6
+  - scipy >=1.14
+  - soxr-python >=1.0

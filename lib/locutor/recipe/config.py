@@ -1,0 +1,110 @@
+"""The settings of a run. `config.yaml` shows and explains the defaults."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from locutor.corpus.settings import CorpusSettings
+from locutor.errors import Refusal, unknown
+from locutor.metrics.settings import MetricSettings
+from locutor.recipe.experiment import Experiment, Seeds, Sweep
+from locutor.recipe.home import EXPERIMENTS
+from locutor.recipe.stage import digest
+from locutor.yaml_text import load_yaml
+
+LARGEST_CONFIG = 1_000_000  # bytes
+DEFAULT_RUN = ("fa", "mf", "lnorm")
+PATH_KEYS = {"corpus", "name", "trials", "enrolment", "background", "noises", "impulse_responses", "pattern"}
+NOT_IN_NAME = {"corpus", "name", "run", "experiments", "noises", "impulse_responses", "layout", "allow_commands"}
+
+
+class Config(CorpusSettings):
+    name: str | None = None
+    run: tuple[str, ...] = Field(default=DEFAULT_RUN, min_length=1)
+    system: dict[str, Any] = Field(default={})
+    sweep: Sweep = Field(default={})
+    seeds: Seeds = (0,)
+    split: Literal["evaluation", "development"] = "evaluation"
+    metrics: MetricSettings = Field(default_factory=MetricSettings)
+    noises: str | None = None
+    impulse_responses: str | None = None
+    simulate_over_narrowband: bool = False
+    experiments: dict[str, dict[str, Any]] = Field(default={})
+    evaluate: dict[str, Any] = Field(default={})  # an experiment's keys, given at the top level
+
+    @field_validator("run", mode="before")
+    @classmethod
+    def _one_or_many(cls, given: Any) -> Any:
+        return [given] if isinstance(given, str) else given
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> "Config":
+        """Validate settings. The keys of an experiment, such as `systems`, may stand among them and go to `evaluate`."""
+        loose = {key: given[key] for key in given if key in Experiment.model_fields and key not in cls.model_fields}
+        rest = {key: value for key, value in given.items() if key not in loose and value is not None}
+        return cls.parse({**rest, "evaluate": loose} if loose else rest, "")
+
+    def chosen_experiments(self) -> dict[str, Experiment]:
+        """Those that `run` names. While it is at its default, the experiments that this config defines replace it."""
+        shipped = {path.stem: path for path in sorted(EXPERIMENTS.glob("*.yaml"))}
+        own = [*self.experiments, *(["evaluate"] if self.evaluate else [])]
+        names = own if own and self.run == DEFAULT_RUN else self.run
+        if "all" in names:
+            names = [*shipped, *own]
+        chosen = {}
+        for name in names:
+            if name in self.experiments:
+                given = self.experiments[name]
+            elif name in shipped or name.endswith((".yaml", ".yml")):
+                given = read_settings(shipped.get(name, Path(name))) | (self.evaluate if name == "evaluate" else {})
+            else:
+                raise Refusal(f"run: {unknown('experiment', name, ['all', *shipped, *own])}")
+            chosen[folder_name(Path(name).stem)] = Experiment.parse(given, name)
+        return chosen
+
+    def results_name(self, corpus_name: str) -> str:
+        """`name`, or else the corpus's with a suffix for any overridden settings, so that earlier results stay."""
+        if self.name:
+            return folder_name(self.name)
+        changed = self.model_dump(mode="json", exclude_defaults=True, exclude=NOT_IN_NAME)
+        changed = {key: value for key, value in changed.items() if value != {}}
+        if changed == {"split": "development"}:
+            return folder_name(f"{corpus_name}-development")
+        return folder_name("-".join([corpus_name, *list(changed)[:2], digest(changed)[:6]]) if changed else corpus_name)
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise Refusal(f"{path}: there is no such file.")
+    if path.stat().st_size > LARGEST_CONFIG:
+        raise Refusal(f"{path}: a config may hold at most {LARGEST_CONFIG:,} bytes.")
+    settings = load_yaml(path.read_bytes(), str(path)) or {}
+    if not isinstance(settings, dict):
+        raise Refusal(f"{path}: a config is a mapping, with lines like `corpus: PATH`.")
+    return settings
+
+
+def parse_assignment(text: str) -> dict[str, Any]:
+    """One `key=value` of `--config`. Paths and names stay as typed, and a dotted key reaches into a mapping."""
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise Refusal(f"--config {text}: write settings as key=value.")
+    parsed = value if key in PATH_KEYS else load_yaml(value, f"--config {key}")
+    for part in reversed(key.split(".", 1) if key.startswith("sweep.") else key.split(".")):
+        parsed = {part: parsed}
+    return parsed
+
+
+def merged(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> dict[str, Any]:
+    """Mappings merge deeply, unless they name different methods. Anything else is replaced."""
+    if later.get("method", earlier.get("method")) != earlier.get("method", later.get("method")):
+        return dict(later)
+    both = (key for key in later if isinstance(earlier.get(key), Mapping) and isinstance(later[key], Mapping))
+    return {**earlier, **later, **{key: merged(earlier[key], later[key]) for key in both}}
+
+
+def folder_name(text: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", text).strip(".-")[:80] or "unnamed"

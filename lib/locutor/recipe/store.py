@@ -1,0 +1,62 @@
+"""What a stage leaves in its folder: arrays, and last of all `done.json`, which is what Snakemake waits for."""
+
+import importlib
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from locutor.arrays import Array, Arrays
+from locutor.files import atomically, write_text
+from locutor.options import Options
+
+Spec = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Output:
+    arrays: Arrays = field(default_factory=dict)
+    record: Any = None  # plain JSON, such as the labels of each utterance
+
+
+def save(folder: str, output: Output, caveats: Iterable[str]) -> None:
+    for name, array in output.arrays.items():
+        with atomically(Path(folder, f"{name}.npy")) as partial:
+            np.save(partial, array, allow_pickle=False)
+    done = {"arrays": list(output.arrays), "record": output.record, "caveats": list(dict.fromkeys(caveats))}
+    write_text(Path(folder, "done.json"), json.dumps(done, default=lambda scalar: scalar.item()))
+
+
+@lru_cache(maxsize=128)
+def load(folder: str) -> Output:
+    """The arrays are mapped, not read. They are copy-on-write, so that compiled code sees ordinary arrays."""
+    done = read_json(f"{folder}/done.json")
+    return Output({name: _mapped(Path(folder, f"{name}.npy")) for name in done["arrays"]}, done["record"])
+
+
+def _mapped(path: Path) -> Array:
+    return np.asarray(np.load(path, mmap_mode="c" if path.stat().st_size > 1 << 20 else None))
+
+
+def read_json(path: str) -> Any:
+    return json.loads(Path(path).read_bytes())
+
+
+def read_arrays(path: str) -> dict[str, Array]:
+    with np.load(path) as arrays:
+        return dict(arrays)
+
+
+@cache
+def pack(method: Options) -> Spec:
+    """A method as JSON. It names its class, so that a job imports only the methods that it runs."""
+    return {"class": f"{type(method).__module__}:{type(method).__name__}", "options": method.model_dump(mode="json")}
+
+
+def unpack(spec: Spec) -> Any:
+    module, name = spec["class"].split(":")
+    return getattr(importlib.import_module(module), name).model_validate(spec["options"])
