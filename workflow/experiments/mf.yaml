@@ -1,0 +1,57 @@
+title: A missing-feature mask in white noise
+source: RT_012 section 4
+about: |
+  Models are trained on clean speech, and the tests get white noise at 15 dB. The report estimates the noise by Martin's
+  minimum statistics, subtracts it by Berouti's rule, and marks the components with negative energy as unreliable.
+  It says both that it set them to zero and that this simulates a marginalisation. `zero-imputation` is the first
+  reading and `mask` the second. The other rows show where the gain comes from.
+
+system: {features: log-bands, deltas: none, normalise: none} # 30 log-Mel energies
+
+conditions:
+  white-15db: {about: White noise on the tests, 15 dB below the active speech., test: {method: white, snr_db: 15}}
+  recorded: {about: The audio as it is.}
+
+systems:
+  clean: {about: The baseline system on clean tests., conditions: [recorded]}
+  baseline: {about: No compensation., conditions: &noisy [white-15db]}
+  mask:
+    about: Subtraction, and unreliable components left out of the likelihood.
+    conditions: *noisy
+    enhance: berouti
+    mask: negative-energy
+    scorer: marginal
+  zero-imputation:
+    {about: "Subtraction, and unreliable components set to a floor energy.", conditions: *noisy, like: mask, scorer: map, repair: zero}
+  subtraction: {about: Subtraction alone., conditions: *noisy, like: mask, mask: none, scorer: map}
+  mask-without-subtraction: {about: The mask alone., conditions: *noisy, like: mask, enhance: none}
+  random-mask: {about: "Subtraction, and a random mask of the same density.", conditions: *noisy, like: mask, mask: random}
+  mfcc:
+    about: MFCC with deltas and CMVN, and no other compensation.
+    conditions: *noisy
+    features: cepstra
+    deltas: regression
+    normalise: cmvn
+
+reference: baseline@white-15db
+published_on: RT_012 Table 1, on 50 speakers of Ahumada with NOISEX-92 white noise
+published:
+  baseline: {eer: 27.7132, min_dcf: 8.3698}
+  mask: {eer: 14.1632, min_dcf: 6.5294}
+
+figures:
+  - {kind: det, caption: The counterpart of the report's figure 7., rows: [clean, baseline, mask, zero-imputation]}
+  - {kind: det, name: controls, rows: [mask, subtraction, mask-without-subtraction, random-mask, mfcc]}
+  - {kind: heatmap, rows: [clean, baseline, mask]}
+  - {kind: spectrogram, row: mask}
+
+claims:
+  - {text: "The mask, read as marginalisation, lowers the EER in noise.", holds: [mask < baseline]}
+  - {text: "The mask, read as marginalisation, lowers the DCF in noise.", holds: [mask < baseline], metric: min_dcf}
+  - {text: "The mask, read as zero imputation, lowers the EER in noise.", holds: [zero-imputation < baseline]}
+  - text: The mask, read as zero imputation, lowers the DCF in noise.
+    holds: [zero-imputation < baseline]
+    metric: min_dcf
+  - {text: "Control: the mask adds to what subtraction alone gives.", holds: [mask < subtraction]}
+  - {text: "Control: it matters where the mask lies, not only how dense it is.", holds: [mask < random-mask]}
+  - {text: "Control: the mask beats plain MFCC with CMVN.", holds: [mask < mfcc]}

@@ -1,0 +1,52 @@
+rule ubm:
+    """The universal background model, by EM."""
+    input:
+        plan.inputs("ubm"),
+    output:
+        "exp/ubm/{stage}/done.json",
+    log:
+        "exp/ubm/{stage}/log",
+    conda:
+        ENVIRONMENT
+    threads: 8
+    resources:
+        mem_mb=2000,
+        runtime=240,
+    shell:
+        JOB + " exp/ubm/{wildcards.stage:q} {threads} {log:q}"
+
+
+rule train:
+    """Any other step that learns from background speech: a subspace, a transform or a classifier."""
+    input:
+        plan.inputs("train"),
+    output:
+        "exp/train/{stage}/done.json",
+    log:
+        "exp/train/{stage}/log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=240,
+    shell:
+        JOB + " exp/train/{wildcards.stage:q} {threads} {log:q}"
+
+
+rule enrol:
+    """The models of one shard of target or cohort speakers."""
+    input:
+        plan.inputs("enrol"),
+    output:
+        "exp/enrol/{stage}/done.json",
+    log:
+        "exp/enrol/{stage}/log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=60,
+    shell:
+        JOB + " exp/enrol/{wildcards.stage:q} {threads} {log:q}"

@@ -1,0 +1,37 @@
+rule report:
+    """One experiment's metrics, tables, figures and verdicts."""
+    input:
+        scores=plan.scores,
+        plan=f"exp/plans/{plan.name}/{{experiment}}.json",
+    output:
+        report(f"results/{plan.name}/{{experiment}}/metrics.tsv", caption="../report/metrics.rst", category="{experiment}"),
+        f"results/{plan.name}/{{experiment}}/README.md",
+    log:
+        f"exp/plans/{plan.name}/{{experiment}}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=4000,
+        runtime=60,
+    shell:
+        JOB + " {input.plan:q} {threads} {log:q}"
+
+
+rule page:
+    """The page that gathers the experiments, the corpus and the provenance."""
+    input:
+        expand(rules.report.output, experiment=plan.experiments),
+        plan=f"exp/plans/{plan.name}/report.html.json",
+    output:
+        report(f"results/{plan.name}/report.html", caption="../report/page.rst", category="Summary"),
+    log:
+        f"exp/plans/{plan.name}/report.html.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=2000,
+        runtime=10,
+    shell:
+        JOB + " {input.plan:q} {threads} {log:q}"
