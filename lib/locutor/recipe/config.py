@@ -42,7 +42,7 @@ class Config(CorpusSettings):
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> "Config":
-        """Validate settings. The keys of an experiment, such as `systems`, may stand among them and go to `evaluate`."""
+        """Validate settings. The keys of an experiment, such as `systems`, among them go to `evaluate`."""
         loose = {key: given[key] for key in given if key in Experiment.model_fields and key not in cls.model_fields}
         rest = {key: value for key, value in given.items() if key not in loose and value is not None}
         return cls.parse({**rest, "evaluate": loose} if loose else rest, "")
@@ -92,7 +92,7 @@ def parse_assignment(text: str) -> dict[str, Any]:
     key, equals, value = text.partition("=")
     if not equals:
         raise Refusal(f"--config {text}: write settings as key=value.")
-    parsed = value if key in PATH_KEYS else load_yaml(value, f"--config {key}")
+    parsed: Any = value if key in PATH_KEYS else load_yaml(value, f"--config {key}")
     for part in reversed(key.split(".", 1) if key.startswith("sweep.") else key.split(".")):
         parsed = {part: parsed}
     return parsed

@@ -31,12 +31,14 @@ INFORMATIVE = {
 
 
 def read_arguments(arguments: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
-    """The settings, from `./config.yaml`, each `--configfile` and each `--config` in turn, and what is for Snakemake."""
+    """The settings, from `./config.yaml`, each `--configfile` and each `--config` in turn, and the rest."""
     parser = argparse.ArgumentParser("locutor run", add_help=False, allow_abbrev=False)
     parser.add_argument("--config", "-C", nargs="*", action="extend", default=[])
     parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[], type=Path)
     known, rest = parser.parse_known_args(arguments)
-    targets = [word for word in known.config if "=" not in word and (word in ("all", "benchmark") or "results/" in word)]
+    targets = [
+        word for word in known.config if "=" not in word and (word in ("all", "benchmark") or "results/" in word)
+    ]
     files = [*filter(Path.is_file, [Path("config.yaml")]), *known.configfile]
     layers = [*map(read_settings, files), *(parse_assignment(word) for word in known.config if word not in targets)]
     return reduce(merged, layers, dict[str, Any]()), [*targets, *rest]
@@ -95,16 +97,36 @@ def _unfinished(folders: list[str]) -> list[str]:
 def _causes(dag: Dag) -> str:
     logs = [*(Path(folder, "log") for folder in dag.parents), *Path("exp/plans", dag.name).glob("*.log")]
     causes = {log.read_text(encoding="utf-8"): log for log in logs if log.exists() and log.stat().st_size}
-    told = [f"{log.parent if log.name == 'log' else log.stem}: {cause}" for cause, log in causes.items() if str(log) in LOG.read_text(encoding="utf-8")]
+    told = [
+        f"{log.parent if log.name == 'log' else log.stem}: {cause}"
+        for cause, log in causes.items()
+        if str(log) in LOG.read_text(encoding="utf-8")
+    ]
     return "\n".join(told or LOG.read_text(encoding="utf-8").splitlines()[-25:])
 
 
 def _command(dag: Dag, options: Sequence[str]) -> list[str]:
     write_if_changed(configfile := Path(f"exp/plans/{dag.name}/config"), json.dumps({"planned": dag.save().as_posix()}))
-    options = [str(HOME / "workflow/profiles" / word) if before == "--profile" and word == "slurm" else word for before, word in zip(["", *options], options, strict=False)]
-    cores = [] if any(word.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for word in options) else ["--cores", "all"]
+    options = [
+        str(HOME / "workflow/profiles" / word) if before == "--profile" and word == "slurm" else word
+        for before, word in zip(["", *options], options, strict=False)
+    ]
+    cores = (
+        []
+        if any(word.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for word in options)
+        else ["--cores", "all"]
+    )
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     return [
-        *(sys.executable, "-m", "snakemake", "--snakefile", str(HOME / "Snakefile"), "--configfile", str(configfile), *cores),
+        *(
+            sys.executable,
+            "-m",
+            "snakemake",
+            "--snakefile",
+            str(HOME / "Snakefile"),
+            "--configfile",
+            str(configfile),
+            *cores,
+        ),
         *("--scheduler", "greedy", "--rerun-triggers", "mtime", "--rerun-incomplete", "--nolock", *options),
     ]

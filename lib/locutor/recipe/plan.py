@@ -53,7 +53,9 @@ class Plan:
         }
         self._write_job("page", "report.html", page)
         finals = {name: plan["scores"] for name, plan in self.plans.items()}
-        return Dag(self.name, finals, {each: self.stages.parents[each] for each in self.stages.lineage([*finals.values()])})
+        return Dag(
+            self.name, finals, {each: self.stages.parents[each] for each in self.stages.lineage([*finals.values()])}
+        )
 
     def _choose_protocols(self) -> None:
         made = {}
@@ -78,6 +80,8 @@ class Plan:
 
 
 def _refuse_idle_factors(config: Config, expansions: Mapping[str, Expansion]) -> None:
-    varied = {factor for expansion in expansions.values() for variant in expansion.variants for factor in variant.factors}
+    varied = {
+        factor for expansion in expansions.values() for variant in expansion.variants for factor in variant.factors
+    }
     if idle := [factor for factor in config.sweep if factor not in varied]:
         raise Refusal(*(f"sweep: `{factor}` affects no system of {', '.join(expansions)}." for factor in idle))

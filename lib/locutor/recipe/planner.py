@@ -36,7 +36,9 @@ class Planner:
     @cached_property
     def labels(self) -> set[str]:
         """The manifest's columns that every utterance fills."""
-        return set.intersection(*({key for key, value in each.labels.items() if value != ""} for each in self._utterances))
+        return set.intersection(
+            *({key for key, value in each.labels.items() if value != ""} for each in self._utterances)
+        )
 
     def reported(self, split: str) -> Sequence[Sets]:
         return self.sets[:1] if split == "evaluation" else self.folds("split: development")
@@ -64,10 +66,14 @@ class Planner:
             return row
         copies = [corruptions]
         if calibration.tests is not None:
-            copies = [{**corruptions, "test": CORRUPTION.parse(each, "calibration.tests")} for each in calibration.tests]
+            copies = [
+                {**corruptions, "test": CORRUPTION.parse(each, "calibration.tests")} for each in calibration.tests
+            ]
         return row | {
             "calibration": pack(calibration.model_copy(update={"tests": None})),
-            "development": [[self._split(system, c, fold, corruptions) for c in copies] for fold in self.folds("calibration")],
+            "development": [
+                [self._split(system, c, fold, corruptions) for c in copies] for fold in self.folds("calibration")
+            ],
             "held_out": [None] if split == "evaluation" else list(range(len(reported))),
         }
 

@@ -40,7 +40,7 @@ class Expansion:
 
 def expand(name: str, experiment: Experiment, config: Config, preset: Settings) -> Expansion:
     """Later wins: the defaults, the corpus's preset, `system`, the experiment's own settings, and `sweep`."""
-    sweep, expansion, faults = experiment.sweep | config.sweep, Expansion(), []
+    sweep, expansion, faults = experiment.sweep | config.sweep, Expansion(), list[str]()
     check_factors(sweep)
     overrulings: dict[str, dict[str, None]] = {}
     rows = 0
@@ -60,7 +60,9 @@ def expand(name: str, experiment: Experiment, config: Config, preset: Settings) 
         except Refusal as refusal:
             faults += refusal.faults
         except OverflowError:
-            raise Refusal(f"{name}: more than {MOST_ROWS:,} rows, which is the limit. Narrow `sweep` or `seeds`.") from None
+            raise Refusal(
+                f"{name}: more than {MOST_ROWS:,} rows, which is the limit. Narrow `sweep` or `seeds`."
+            ) from None
     if faults:
         raise Refusal(*dict.fromkeys(faults))
     experiment.check({(variant.entry.name, variant.condition) for variant in expansion.variants})

@@ -81,7 +81,9 @@ class Staging:
         specs = ({"view": view, "rows": part.file} for view, part in self.test_views(parts, role))
         return [self.stages.add("score", self._label, "score", scorer=self._scorer, models=models, **s) for s in specs]
 
-    def _view(self, part: Part, route: Sequence[Link], wanted: set[str], cuts: Sequence[tuple[str, str]] = CUTS) -> Spec:
+    def _view(
+        self, part: Part, route: Sequence[Link], wanted: set[str], cuts: Sequence[tuple[str, str]] = CUTS
+    ) -> Spec:
         shards = [part.pool.shards[index] for index in part.shards]
         sources = [file for _, _, file in shards]
         for place, rule in cuts:
@@ -89,7 +91,9 @@ class Staging:
             if front:
                 kept = {"links": self.packed(front), "wanted": _stored(source_facts(route, wanted))}
                 sources = [
-                    self.stages.add(rule, part.pool.name, "extract", view={"shards": [[0, source]], **kept}, count=count)
+                    self.stages.add(
+                        rule, part.pool.name, "extract", view={"shards": [[0, source]], **kept}, count=count
+                    )
                     for source, (_, count, _) in zip(sources, shards, strict=True)
                 ]
         placed = [[first, source] for source, (first, _, _) in zip(sources, shards, strict=True)]

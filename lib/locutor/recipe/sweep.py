@@ -55,12 +55,19 @@ def _in_use(system: System, slot: str) -> list[Any]:
     """The methods in `slot` that the system really runs."""
     if slot == "calibration":
         return list(system.slots[slot])
-    return [method for part in system.parts if slot in Wiring(part, Setting(0)).slots_in_use() for method in part.slots[slot]]
+    return [
+        method
+        for part in system.parts
+        if slot in Wiring(part, Setting(0)).slots_in_use()
+        for method in part.slots[slot]
+    ]
 
 
 def _has_option(system: System, condition: Mapping[str, Copy], factor: str) -> bool:
     slot, option = factor.split(".")
-    methods = [step for steps in condition.values() for step in steps] if slot == "corruption" else _in_use(system, slot)
+    methods = (
+        [step for steps in condition.values() for step in steps] if slot == "corruption" else _in_use(system, slot)
+    )
     return any(option in type(method).model_fields for method in methods)
 
 
@@ -70,7 +77,11 @@ def _with_options(
     def changed(method: Any, slots: Sequence[str]) -> Any:
         for factor, value in point.items():
             slot, option = factor.split(".")
-            if slot in slots and type(method) in FAMILIES[slot].methods.values() and option in type(method).model_fields:
+            if (
+                slot in slots
+                and type(method) in FAMILIES[slot].methods.values()
+                and option in type(method).model_fields
+            ):
                 method = type(method).parse({**method.model_dump(), option: value}, f"sweep.{slot}")
         return method
 

@@ -1,7 +1,7 @@
 """Who is in a cohort, and normalising a list of trials against it."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 

@@ -110,7 +110,9 @@ class Wiring:
         def places(side: str, wanted: set[str], before: str) -> set[str]:
             return {link.place for link in prune(self._chains(side, side, [()], before)[0], wanted)}
 
-        used = {"scorer"} | places("enrol", self.enrolment_facts(), "scorer") | places("test", self.test_facts(), "scorer")
+        used = (
+            {"scorer"} | places("enrol", self.enrolment_facts(), "scorer") | places("test", self.test_facts(), "scorer")
+        )
         for place, step in reversed(self.links):
             if place in used and step.training_inputs():
                 used |= places("background", step.training_inputs(), place)

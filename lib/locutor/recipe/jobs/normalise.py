@@ -52,7 +52,9 @@ def _member_scores(split: Spec) -> Array:
 def _normalised(trials_file: str, member_json: str) -> Array:
     member, trials = json.loads(member_json), trials_in(trials_file)
     raw = np.empty(len(trials))
-    raw[np.argsort(trials.test_index, kind="stable")] = np.concatenate([load(f).arrays["scores"] for f in member["raw"]])
+    raw[np.argsort(trials.test_index, kind="stable")] = np.concatenate(
+        [load(f).arrays["scores"] for f in member["raw"]]
+    )
     if not member["norm"]:
         return raw
     blocks = {name: matrix_in(folders) for name, folders in member["blocks"].items()}

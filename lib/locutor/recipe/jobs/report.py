@@ -30,7 +30,9 @@ def run(spec: Spec, threads: int) -> None:
     if not (rows := list(filter(_measurable, rows))):
         raise Refusal(TOO_FEW)
     presentation, metrics = Presentation(**spec["presentation"]), MetricSettings(**spec["metrics"])
-    write_experiment(Path(spec["folder"]), presentation, rows, metrics, replace(context, simulated=frozenset(context.simulated)))
+    write_experiment(
+        Path(spec["folder"]), presentation, rows, metrics, replace(context, simulated=frozenset(context.simulated))
+    )
 
 
 TOO_FEW = "the chosen tests leave no target or no non-target trials, so these rows are left out."
@@ -61,7 +63,9 @@ def _pooled(files: tuple[str, ...]) -> Trials:
     return Trials.pooled([trials_in(file) for file in files])
 
 
-def _observe(front_end: Sequence[Spec], lists: Sequence[str], ids: Sequence[str], facts: Iterable[str]) -> Iterator[Observation]:
+def _observe(
+    front_end: Sequence[Spec], lists: Sequence[str], ids: Sequence[str], facts: Iterable[str]
+) -> Iterator[Observation]:
     wanted = set(facts)
     links = prune([Link(link["place"], unpack(link)) for link in front_end], wanted)
     chain = chain_of([link for link in front_end if link["place"] in dict(links)])

@@ -23,8 +23,12 @@ class Enrolled:
         return int(self.firsts[-1])
 
     def __call__(self, indices: Array) -> Arrays:
-        parts = zip(self.shards, self.firsts, np.split(indices, np.searchsorted(indices, self.firsts[1:-1])), strict=False)
-        return concatenate([{k: x[own - first] for k, x in shard.arrays.items()} for shard, first, own in parts if len(own)])
+        parts = zip(
+            self.shards, self.firsts, np.split(indices, np.searchsorted(indices, self.firsts[1:-1])), strict=False
+        )
+        return concatenate(
+            [{k: x[own - first] for k, x in shard.arrays.items()} for shard, first, own in parts if len(own)]
+        )
 
 
 def run(spec: Spec, threads: int) -> Output:
