@@ -17,9 +17,6 @@ conditions:
 systems:
   baseline: {about: GMM-UBM with MAP-adapted means.}
   eigenchannel: {about: A session subspace of rank 30 from all background speakers., scorer: eigenchannel}
-  linear-baseline:
-    about: A control with the eigenchannel system's linear scoring and no subspace.
-    scorer: {method: eigenchannel, rank: 0}
   eigenchannel-5-speakers: {scorer: {method: eigenchannel, speakers: 5}, draws: 5}
   eigenchannel-10-speakers: {scorer: {method: eigenchannel, speakers: 10}, draws: 5}
   eigenchannel-25-speakers: {scorer: {method: eigenchannel, speakers: 25}, draws: 5}

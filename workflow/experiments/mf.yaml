@@ -9,7 +9,7 @@ about: |
 system: {features: log-bands, deltas: none, normalise: none} # 30 log-Mel energies
 
 conditions:
-  white-15db: {about: White noise on the tests, 15 dB below the active speech., test: {method: white, snr_db: 15}}
+  white-15db: {about: White noise on the tests at 15 dB below the active speech., test: {method: white, snr_db: 15}}
   recorded: {about: The audio as it is.}
 
 systems:
