@@ -63,8 +63,13 @@ def lock_folder() -> int:
     return lock
 
 
+def job_environment() -> dict[str, str]:
+    """BLAS gets one thread. Jobs that have more use them on fixed chunks, so results never depend on the cores."""
+    return dict.fromkeys(THREAD_VARIABLES, "1") | {"PYTHONPATH": str(PACKAGE.parent)}
+
+
 def job_command(use_conda: bool) -> str:
-    """BLAS gets one thread: jobs that have more use them on fixed chunks, so that results never depend on the cores."""
-    single = [f"{variable}=1" for variable in THREAD_VARIABLES]
-    python = ["env", *single, f"PYTHONPATH={PACKAGE.parent}", "python" if use_conda else sys.executable]
-    return shlex.join([*python, "-m", "locutor.recipe.job"]).replace("{", "{{").replace("}", "}}")
+    """The start of every rule's shell command."""
+    variables = (f"{name}={value}" for name, value in job_environment().items())
+    words = ["env", *variables, "python" if use_conda else sys.executable, "-m", "locutor.recipe.job"]
+    return shlex.join(words).replace("{", "{{").replace("}", "}}")

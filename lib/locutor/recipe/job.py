@@ -1,36 +1,28 @@
-"""Run one stage: `python -m locutor.recipe.job FOLDER THREADS LOG`. The folder's `stage.json` says what to do."""
+"""What every rule runs: `python -m locutor.recipe.job TARGET THREADS LOG`.
 
-import importlib
+On the launcher's own machine, it hands the work to the nursery, whose processes have made their imports already.
+"""
+
+import os
+import socket
 import sys
-import traceback
-import warnings
-from pathlib import Path
 
-from locutor.errors import Caveat, Refusal
-from locutor.recipe.store import read_json, save
+NURSERY = "LOCUTOR_NURSERY"  # the variable that holds its socket's path
 
 
-def run(target: str, threads: int) -> None:
-    """`target` is a stage's folder, or the plan file of a job that writes under `results/`."""
-    spec = read_json(target if target.endswith(".json") else f"{target}/stage.json")
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", Caveat)
-        output = importlib.import_module(f"locutor.recipe.jobs.{spec['job']}").run(spec, threads)
-    for warning in caught:
-        print(f"{warning.category.__name__}: {warning.message}", file=sys.stderr)
-    if output is not None:
-        save(target, output, (str(each.message) for each in caught if each.category is Caveat))
+def main(arguments: list[str]) -> int:
+    if NURSERY not in os.environ:
+        from locutor.recipe.running import run_logged
 
-
-def main(target: str, threads: str, log: str) -> None:
-    try:
-        run(target, int(threads))
-    except Exception as error:
-        cause = str(error) if isinstance(error, Refusal | OSError) else traceback.format_exc()
-        print(f"locutor: {target} failed: {cause}", file=sys.stderr)
-        Path(log).write_text(cause, encoding="utf-8")
-        sys.exit(1)
+        return run_logged(*arguments)
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(os.environ[NURSERY])
+        connection.sendall("\0".join(arguments).encode())
+        connection.shutdown(socket.SHUT_WR)
+        if not (status := connection.recv(1)):
+            print(f"locutor: {arguments[0]} was killed, perhaps for want of memory.", file=sys.stderr)
+        return int(status or 1)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    sys.exit(main(sys.argv[1:]))
