@@ -44,6 +44,7 @@ def launch(words: Sequence[str], program: str) -> int:
         run_dag(dag, arguments.options, environment)
     if (page := Path("results", dag.name, "report.html")).exists():
         Console().print(headline(page.parent, list(dag.experiments)))
+        print(f"Report: {page}")
     return 0
 
 
