@@ -1,0 +1,81 @@
+"""Ahumada (Ortega, Gonzalez and Marrero 2000), with the reports' choices as each experiment's default.
+
+The corpus is licensed, and this reader has met only a mock of it. The reports name neither their tasks nor, for
+`fa` and `lnorm`, their sessions: those below are assumed.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+
+from locutor.corpus.listing import MEASUREMENTS, Listing
+from locutor.corpus.manifest import ALIASES
+from locutor.corpus.selection import Selection
+from locutor.corpus.settings import AhumadaOptions
+from locutor.corpus.tables import read_table
+from locutor.corpus.tree import read_pattern
+from locutor.corpus.utterance import Utterance
+
+TARGETS = 50
+ENROLMENT_TASKS = ("D",)
+
+
+def read_ahumada(folder: Path, options: AhumadaOptions) -> Listing:
+    listing = read_pattern(folder, options.pattern)
+    measured = _measurements(Path(options.measurements).expanduser(), listing) if options.measurements else {}
+    listing.utterances = [_completed(utterance, options, measured) for utterance in listing.utterances]
+    listing.selections = _selections(listing.utterances, options)
+    return listing
+
+
+def _completed(utterance: Utterance, options: AhumadaOptions, measured: dict[tuple[str, str], dict]) -> Utterance:
+    """The label `code` keeps the session as the file names it, since two codes can be one sitting."""
+    code = utterance.session.upper()
+    medium = "telephone" if code.startswith("T") else "microphone"
+    labels = {**utterance.labels, "task": utterance.column("task").upper(), "code": code, "medium": medium}
+    return replace(
+        utterance,
+        session=options.sessions.get(code, code),
+        sex=utterance.sex or options.sex,
+        labels=labels | measured.get((utterance.speaker.lstrip("0"), code), {}),
+        raw=getattr(options, medium).model_dump(),
+    )
+
+
+def _measurements(path: Path, listing: Listing) -> dict[tuple[str, str], dict]:
+    """Labels by speaker and session code. A spreadsheet may have turned speaker 003 into 3."""
+    table, parsed = read_table(path, ("speaker", "session"), ALIASES), Listing()
+    for line, row in table.rows:
+        parsed.add(f"{path}, line {line}", {**row, "utterance": str(line), "path": "-"})
+    measured = {(row.speaker.lstrip("0"), row.session.upper()): dict(row.labels) for row in parsed.utterances}
+    listing.faults += table.faults + parsed.faults
+    if measured.keys().isdisjoint((u.speaker.lstrip("0"), u.session.upper()) for u in listing.utterances):
+        listing.faults.append(f"{path}: no row matches a recording. Name speakers and sessions as 003 and T1.")
+    return measured
+
+
+def _selections(utterances: list[Utterance], options: AhumadaOptions) -> dict[str, Selection]:
+    """Enrol on one task and test on the others, so that the two never share their words."""
+    tasks = sorted({utterance.column("task") for utterance in utterances})
+    enrolled = [task for task in tasks if task in ENROLMENT_TASKS] or tasks[:1]
+    tested = [task for task in tasks if task > max(enrolled)] or [task for task in tasks if task not in enrolled]
+    codes = sorted({utterance.column("code") for utterance in utterances})
+    microphones = [code for code in codes if not code.startswith("T")]
+    measured = sorted({u.column("code") for u in utterances if u.labels.keys() >= set(MEASUREMENTS)} - set(microphones))
+
+    def across(among: list[str], same_session: bool = False) -> Selection | None:
+        first = [options.sessions.get(code, code) for code in among[:1]]
+        later = among if same_session else [code for code in among if options.sessions.get(code, code) not in first]
+        if not later or (same_session and not tested):
+            return None
+        enrol, test = {"code": among[:1], "task": enrolled}, {"code": later, "task": tested or enrolled}
+        targets = max(2, min(TARGETS, len({utterance.speaker for utterance in utterances}) // 2))
+        return Selection.model_validate(
+            {"targets": targets, "enrol": enrol, "test": test, "background": {"code": among}}
+        )
+
+    chosen = {
+        "mf": across(microphones[:1], True),
+        "fa": across(codes),
+        "lnorm": across(measured) or across(microphones),
+    }
+    return {experiment: selection for experiment, selection in chosen.items() if selection}

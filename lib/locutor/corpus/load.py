@@ -1,0 +1,196 @@
+"""From the `corpus` setting to checked utterances. Everything that is wrong is refused together."""
+
+import hashlib
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from locutor.corpus import librispeech
+from locutor.corpus.commands import forbidden, run_commands
+from locutor.corpus.download import download_librispeech
+from locutor.corpus.inspection import Inspection, inspect
+from locutor.corpus.layouts import read_layout
+from locutor.corpus.leaks import background_leaks, repeated_audio, trial_leaks
+from locutor.corpus.listed import Directory, ListedTrials, join_enrolment, join_trials
+from locutor.corpus.listing import Listing
+from locutor.corpus.sample import PRESET, sample_manifest
+from locutor.corpus.selection import Selection
+from locutor.corpus.settings import CorpusSettings
+from locutor.corpus.split import Models
+from locutor.corpus.summary import SummaryRow, summarise
+from locutor.corpus.utterance import Utterance, grouped
+from locutor.errors import Refusal
+
+SHOWN_ALIKE = 20  # faults with one remedy that are listed before the rest are counted
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str  # the default name of the results
+    description: str  # one line, shown in every output
+    synthetic: bool
+    utterances: Mapping[str, Utterance]  # sorted by id, those of a separate background corpus included
+    rate: int  # the lowest
+    preset: dict[str, Any] = field(default_factory=dict)  # system settings that suit it
+    selections: Mapping[str, Selection] = field(default_factory=dict)  # by experiment
+    notes: tuple[str, ...] = ()
+    summary: tuple[SummaryRow, ...] = ()
+    dropped: Mapping[str, str] = field(default_factory=dict)  # the fault of each id, under `on_bad_audio: skip`
+    listed: ListedTrials | None = None  # the user's trials
+    enrolments: Models = field(default_factory=dict)  # the user's models
+
+
+def load_corpus(settings: CorpusSettings, data: Path, cache: Path) -> Corpus:
+    """Read, check and summarise the corpus. Audio that it makes or fetches goes under `data`, findings under `cache`."""
+    data, faults = data.absolute(), list[str]()
+    listing = _attempt(faults, lambda: _listing(settings.corpus, settings, data, settings.layout)) or Listing()
+    if settings.background:
+        _add_background(listing, _attempt(faults, lambda: _background_listing(settings, data)) or Listing())
+    faults += listing.faults + ([] if settings.allow_commands else forbidden(listing.utterances))
+    checked = _check_audio(listing.utterances, settings, data, cache)
+    dropped = checked.faults if settings.on_bad_audio == "skip" else {}
+    if not dropped or not checked.usable:
+        faults += checked.faults.values()
+    known = {u.id: u for u in (*listing.utterances, *checked.usable) if u.id not in dropped}
+    enrolments, listed = _own_lists(settings, listing, Directory(known.values(), dropped), faults)
+    refuse(faults + _leaks(list(known.values()), enrolments, listed))
+
+    utterances = sorted(checked.usable, key=lambda utterance: utterance.id)
+    return Corpus(
+        name=_name(settings.corpus),
+        description=_description(settings, utterances),
+        synthetic=settings.corpus == "sample",
+        utterances={utterance.id: utterance for utterance in utterances},
+        rate=min(utterance.rate for utterance in utterances),
+        preset=dict(PRESET) if settings.corpus == "sample" else {},
+        selections={} if listed else listing.selections,
+        notes=(*listing.notes, *_notes(utterances, dropped, listed)),
+        summary=summarise(utterances, checked.findings),
+        dropped=dropped,
+        listed=listed,
+        enrolments=enrolments,
+    )
+
+
+def refuse(faults: Sequence[str]) -> None:
+    """Refuse, if there are faults. A thousand of one kind must not bury a single one of another."""
+    kinds: dict[str, list[str]] = {}
+    for fault in dict.fromkeys(faults):
+        kinds.setdefault(fault.rpartition(". ")[2], []).append(fault)
+    shown = []
+    for alike in kinds.values():
+        rest = len(alike) - SHOWN_ALIKE
+        shown += alike[:SHOWN_ALIKE] + ([f"... and {rest:,} more with the same remedy."] if rest > 0 else [])
+    if shown:
+        raise Refusal(*shown)
+
+
+def _attempt(faults: list[str], step: Callable[[], Result]) -> Result | None:
+    try:
+        return step()
+    except Refusal as refusal:
+        faults += refusal.faults
+        return None
+
+
+def _located(written: str | Path) -> Path:
+    return Path(os.path.normpath(Path(written).expanduser().absolute()))
+
+
+def _listing(source: str, settings: CorpusSettings, data: Path, layout: str) -> Listing:
+    if source == "sample":
+        return read_layout(sample_manifest(settings.sample, data), settings, "manifest")
+    if source == "librispeech":
+        return read_layout(download_librispeech(settings.librispeech_url, data), settings, "librispeech-protocol")
+    return read_layout(_located(source), settings, layout)
+
+
+def _background_listing(settings: CorpusSettings, data: Path) -> Listing:
+    """`layout` and `pattern` describe the main corpus. The pattern serves this one only if nothing else does."""
+    source, plain = settings.background or "", settings.model_copy(update={"pattern": None})
+    listing = _listing(source, plain, data, "auto")
+    return _listing(source, settings, data, "auto") if settings.pattern and not listing.utterances else listing
+
+
+def _add_background(listing: Listing, other: Listing) -> None:
+    """All of the other corpus trains the models, in place of any background that the main one has."""
+    own = [utterance for utterance in listing.utterances if utterance.role != "background"]
+    if unused := len(listing.utterances) - len(own):
+        listing.notes.append(f"The separate background corpus replaces {unused:,} background utterances of this one.")
+    taken = {utterance.id for utterance in own}
+    added = [
+        replace(u, role="background", id=f"background/{u.id}" if u.id in taken else u.id) for u in other.utterances
+    ]
+    listing.utterances = own + added
+    listing.selections = {name: s.model_copy(update={"background": {}}) for name, s in listing.selections.items()}
+    listing.faults += other.faults
+    listing.notes += other.notes
+
+
+def _check_audio(utterances: list[Utterance], settings: CorpusSettings, data: Path, cache: Path) -> Inspection:
+    allowed = [utterance for utterance in utterances if settings.allow_commands or not utterance.command]
+    readable, failed = run_commands(allowed, data / "decoded")
+    sources = repr([source and _located(source) for source in (settings.corpus, settings.background)])
+    checked = inspect(readable, cache / f"findings-{hashlib.sha256(sources.encode()).hexdigest()[:12]}.json")
+    return replace(checked, faults=failed | checked.faults)
+
+
+def _own_lists(
+    settings: CorpusSettings, listing: Listing, directory: Directory, faults: list[str]
+) -> tuple[Models, ListedTrials | None]:
+    trials = settings.trials or listing.trials
+    enrolment = settings.enrolment or (None if settings.trials else listing.enrolment)
+    if not directory.by_id:
+        return {}, None
+    enrolments = _attempt(faults, lambda: join_enrolment(_located(enrolment), directory)) if enrolment else {}
+    if not trials or enrolments is None:
+        return enrolments or {}, None
+    return enrolments, _attempt(faults, lambda: join_trials(_located(trials), directory, enrolments))
+
+
+def _leaks(utterances: list[Utterance], enrolments: Models, listed: ListedTrials | None) -> list[str]:
+    roles = grouped(utterances, "role")
+    if listed:
+        models, tests, trials = listed.models, listed.tests, listed.trials
+    else:
+        models, tests, trials = enrolments or grouped(roles.get("enrol", []), "speaker"), roles.get("test", []), None
+    evaluated = {utterance.id: utterance for own in (*models.values(), tests) for utterance in own}
+    return background_leaks(roles.get("background", []), list(evaluated.values())) + trial_leaks(models, tests, trials)
+
+
+def _name(source: str) -> str:
+    """The corpus's folder, or its manifest where that has a name of its own."""
+    path = _located(source)
+    if source in ("sample", "librispeech") or path.is_dir():
+        return path.name
+    return path.parent.name if path.stem.lower() in ("manifest", "wav") else path.stem
+
+
+def _description(settings: CorpusSettings, utterances: list[Utterance]) -> str:
+    titles = {"sample": "built-in sample of synthetic voices"}
+    title = (
+        "LibriSpeech" if librispeech.is_protocol(utterances) else titles.get(settings.corpus, _name(settings.corpus))
+    )
+    if settings.background:
+        title += f" with background from {titles.get(settings.background, _name(settings.background))}"
+    minutes = sum(utterance.seconds for utterance in utterances) / 60
+    length = f"{minutes / 60:,.1f} h" if minutes >= 90 else f"{minutes:.0f} min"
+    return f"{title} ({len({utterance.speaker for utterance in utterances}):,} speakers, {length})"
+
+
+def _notes(utterances: list[Utterance], dropped: Mapping[str, str], listed: ListedTrials | None) -> list[str]:
+    notes = [librispeech.MISMATCH, librispeech.CREDIT] if librispeech.is_protocol(utterances) else []
+    if len(rates := sorted({utterance.rate for utterance in utterances})) > 1:
+        notes.append(f"The recordings have mixed rates ({', '.join(map(str, rates))} Hz). None is ever resampled up.")
+    if dropped:
+        names = ", ".join(sorted(dropped)[:SHOWN_ALIKE]) + (" and more" if len(dropped) > SHOWN_ALIKE else "")
+        notes.append(f"{len(dropped):,} utterances were dropped as bad audio: {names}. `locutor check` gives causes.")
+    if repeated := repeated_audio(utterances):
+        notes.append(f"{len(repeated):,} utterances repeat the audio of another, such as {min(repeated)}.")
+    if listed and listed.disputed:
+        notes.append(f"The labels of {listed.disputed:,} trials disagree with the corpus's speakers. The labels stand.")
+    return notes
