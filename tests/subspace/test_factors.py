@@ -4,7 +4,7 @@ import scipy
 
 from locutor.gmm.mixture import Mixture
 from locutor.subspace.factors import Centred, Subspace, improve, train_subspace
-from locutor.subspace.joint import JointModel
+from locutor.subspace.joint import JointModel, estimate_relevance
 
 GAUSSIANS, DIMENSIONS = 8, 3
 
@@ -86,6 +86,7 @@ def test_a_speaker_is_the_joint_posterior_mean_without_its_session(rng, voices, 
     speaker = np.hstack([model.voices.reshape(size, voices), np.eye(size) / np.sqrt(6)])
     factors, _ = posterior(np.hstack([speaker, model.channels.reshape(size, channels)]), stats.counts[0], stats.sums[0])
     np.testing.assert_allclose(model.speaker_offsets(stats).ravel(), speaker @ factors[: voices + size], atol=1e-4)
+    np.testing.assert_allclose(model.speaker_factors(stats)[0], factors[: voices + size], atol=1e-4)
 
 
 def test_the_linear_score_is_the_slope_of_the_likelihood_ratio_in_the_session(rng):
@@ -98,3 +99,9 @@ def test_the_linear_score_is_the_slope_of_the_likelihood_ratio_in_the_session(rn
 
     slope = (per_frame(session + direction) - per_frame(session - direction)) / 2
     assert model.linear_scores(direction[None], test).item() == pytest.approx(slope, rel=1e-3)
+
+
+def test_a_planted_relevance_is_recovered_for_each_gaussian(rng):
+    relevance = np.linspace(2, 16, GAUSSIANS)
+    stats = speak(rng, rng.standard_normal((3000, GAUSSIANS, DIMENSIONS)) / np.sqrt(relevance)[:, None])
+    np.testing.assert_allclose(estimate_relevance(stats), relevance, rtol=0.12)

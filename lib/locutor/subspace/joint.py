@@ -26,12 +26,25 @@ class JointModel:
     def _channels(self) -> Subspace:
         return Subspace(self.channels)
 
-    def speaker_offsets(self, stats: Centred) -> Array:
-        """Vy + Dz at the joint posterior mean of x, y and z. It is exact: z is integrated out, then solved for."""
+    def explain(self, stats: Centred) -> tuple[Array, Centred]:
+        """The posterior mean of y, and the statistics without Vy + Ux. Both are exact: z is integrated out."""
         factors = self._both.factors(stats.discounted(self.relevance))
-        residual = stats.without(self._both.offsets(factors)).map_offsets(self.relevance)
-        factors[:, self.voices.shape[2] :] = 0
-        return residual + self._both.offsets(factors) if self.voices.size else residual
+        return factors[:, : self.voices.shape[2]], stats.without(self._both.offsets(factors))
+
+    def speaker_offsets(self, stats: Centred) -> Array:
+        """Vy + Dz at the joint posterior mean of x, y and z."""
+        y, residual = self.explain(stats)
+        return residual.map_offsets(self.relevance) + np.tensordot(y, self.voices, (1, 2))
+
+    def speaker_factors(self, stats: Centred) -> Array:
+        """The posterior means of y and z, side by side.
+
+        They are the gradient of the speech's log-likelihood with respect to the prior mean of the speaker's factors,
+        so the inner product of two is the Fisher kernel: a likelihood ratio to first order, with x integrated out.
+        """
+        y, residual = self.explain(stats)
+        z = residual.map_offsets(self.relevance) * np.sqrt(self.relevance, dtype=np.float32)[..., None]
+        return np.hstack([y, z.reshape(len(y), -1)])
 
     def session_offsets(self, stats: Centred) -> Array:
         """Ux of speech from an unknown speaker, for whom the UBM stands in."""
@@ -44,3 +57,12 @@ class JointModel:
         sums = tests.without(self.session_offsets(tests)).sums
         products = speaker_offsets.reshape(len(speaker_offsets), -1) @ sums.reshape(len(sums), -1).T
         return products / tests.counts.sum(axis=1)
+
+
+def estimate_relevance(stats: Centred, iterations: int = 200) -> Array:
+    """1 / D^2 by EM, from statistics in which each row is a speaker with offset Dz. A Gaussian's dimensions share D."""
+    squares, relevance = np.square(stats.sums).mean(axis=2), np.ones(stats.counts.shape[1], np.float32)
+    for _ in range(iterations):
+        precisions = stats.counts + relevance
+        relevance = 1 / (1 / precisions + squares / precisions**2).mean(axis=0)
+    return relevance

@@ -1,67 +1,92 @@
 """Speakers and sessions as factors of a supervector."""
 
 import warnings
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from locutor.arrays import Array, Arrays
-from locutor.errors import Caveat, Refusal
+from locutor.errors import Caveat
 from locutor.gmm.mixture import Mixture
 from locutor.seeds import generator
 from locutor.subspace.factors import Centred, train_subspace
-from locutor.subspace.joint import JointModel
+from locutor.subspace.joint import JointModel, estimate_relevance
+from locutor.subspace.projections import unit_length
 from locutor.system.facts import Observation
 from locutor.system.held_statistics import HeldStatistics, centred, hold
+from locutor.system.speaker_counts import require_speakers, supported_rank, varied_speakers
 from locutor.system.step import Background, Scorer, Shared, Step
 from locutor.system.steps.gmm_scorers import pooled
 
 Model = tuple[Mixture, JointModel]
+Scoring = Annotated[
+    Literal["linear", "cosine"],
+    Field(description="the linearised likelihood ratio (Glembek et al. 2009), or the cosine of the factors y and z"),
+]
+NO_RESIDUAL = 1e12  # the relevance at which Dz vanishes
+FIRST_RELEVANCE = 10.0  # stands in for D until that is learnt
+HELD_OUT = 5  # one speaker in this many trains D instead of V
 
 
-class Eigenchannel(Scorer):
+class FactorScorer(Scorer):
+    """A case of joint factor analysis. `fit` returns the fields of a `JointModel`."""
+
+    scoring: Scoring = "cosine"
+    iterations: int = Field(10, ge=1, le=1000)
+    seed: int = 0
+
+    needs = enrols_from = ("counts", "sums", "ubm")
+    learns_from = ("counts", "sums", "ubm", "label:speaker", "label:session")
+
+    def prepare(self, arrays: Arrays, shared: Shared) -> Model:
+        return shared["ubm"], JointModel(**arrays)
+
+    def enrol(self, speakers: Sequence[Sequence[Observation]], model: Model) -> Arrays:
+        ubm, joint = model
+        stats = Centred.about(ubm, pooled(speakers, "counts"), pooled(speakers, "sums"))
+        if self.scoring == "cosine":
+            return {"factors": unit_length(joint.speaker_factors(stats))}
+        return {"offsets": joint.speaker_offsets(stats)}
+
+    def score(self, enrolled: Arrays, tests: Sequence[Observation], model: Model) -> Array:
+        ubm, joint = model
+        if self.scoring == "cosine":
+            return enrolled["factors"] @ unit_length(joint.speaker_factors(centred(ubm, tests))).T
+        return joint.linear_scores(enrolled["offsets"], centred(ubm, tests))
+
+    def _train_voices(self, speakers: Centred, rank: int) -> Array:
+        rank = supported_rank(rank, len(speakers.counts), "The speaker subspace")
+        return train_subspace(speakers.batches, rank, self.iterations, generator(self.seed, "eigenvoices")).loadings
+
+    def _train_channels(self, held: HeldStatistics, chosen: Array, speaker_offsets: Array, rank: int) -> Array:
+        """U, from what is left of each utterance once its speaker's offset is taken away."""
+
+        def residuals() -> Iterator[Centred]:
+            return (batch.without(speaker_offsets[owners]) for owners, batch in held.by_speaker(chosen))
+
+        rank = supported_rank(rank, np.isin(held.speakers, chosen).sum() - len(chosen), "The session subspace")
+        return train_subspace(residuals, rank, self.iterations, generator(self.seed, "eigenchannels")).loadings
+
+
+class Eigenchannel(FactorScorer):
     """Eigenchannel FA: MAP speakers, a session subspace Ux removed on both sides, linear scoring (RT_051 eq. 12-14)."""
 
     rank: int = Field(30, ge=1, le=1000, description="of the session subspace U")
     relevance: PositiveFloat = 10
     speakers: PositiveInt | None = Field(None, description="train U on this many speakers with several sessions")
-    iterations: int = Field(10, ge=1, le=1000)
-    seed: int = 0
+    scoring: Scoring = "linear"
     draw: int = 0
-
-    needs = enrols_from = ("counts", "sums", "ubm")
-    learns_from = ("counts", "sums", "ubm", "label:speaker", "label:session")
 
     def fit(self, background: Background) -> Arrays:
         with hold(background.shared["ubm"], background) as held:
             chosen = self._choose_speakers(held)
-            offsets = held.totals(chosen).map_offsets(self.relevance)
-            channels = self._train_channels(held, chosen, offsets)
-        return {"voices": channels[..., :0], "channels": channels}
-
-    def prepare(self, arrays: Arrays, shared: Shared) -> Model:
-        return shared["ubm"], JointModel(arrays["voices"], arrays["channels"], self.relevance)
-
-    def enrol(self, speakers: Sequence[Sequence[Observation]], model: Model) -> Arrays:
-        ubm, joint = model
-        stats = Centred.about(ubm, pooled(speakers, "counts"), pooled(speakers, "sums"))
-        return {"offsets": joint.speaker_offsets(stats)}
-
-    def score(self, enrolled: Arrays, tests: Sequence[Observation], model: Model) -> Array:
-        ubm, joint = model
-        return joint.linear_scores(enrolled["offsets"], centred(ubm, tests))
+            channels = self._train_channels(held, chosen, held.totals(chosen).map_offsets(self.relevance), self.rank)
+        return {"voices": channels[..., :0], "channels": channels, "relevance": np.array(self.relevance, np.float32)}
 
     def _choose_speakers(self, held: HeldStatistics) -> Array:
-        sessions = Counter(speaker for speaker, _ in set(zip(held.speakers, held.sessions, strict=True)))
-        pool = sorted(speaker for speaker in sessions if sessions[speaker] > 1)
-        if not pool:
-            text = "No background speaker has two sessions, so the session subspace is learnt between utterances."
-            warnings.warn(text, Caveat, stacklevel=2)
-            pool = sorted(speaker for speaker, count in Counter(held.speakers).items() if count > 1)
-        if not pool:
-            raise Refusal("a session subspace needs background speakers with two utterances or more: there are none.")
+        pool = varied_speakers(held.speakers, held.sessions)
         if self.speakers is None:
             return np.unique(held.speakers)
         if len(pool) < self.speakers:
@@ -69,21 +94,41 @@ class Eigenchannel(Scorer):
             warnings.warn(text, Caveat, stacklevel=2)
         return np.sort(generator(self.seed, self.draw, "subspace speakers").permutation(pool)[: self.speakers])
 
-    def _train_channels(self, held: HeldStatistics, chosen: Array, speaker_offsets: Array) -> Array:
-        """U, from what is left of each utterance once its speaker's offset is taken away."""
 
-        def residuals() -> Iterator[Centred]:
-            return (batch.without(speaker_offsets[owners]) for owners, batch in held.by_speaker(chosen))
+class Eigenvoice(FactorScorer):
+    """Eigenvoice adaptation: speakers confined to a subspace Vy (RT_051 eq. 13; Kenny et al. 2005)."""
 
-        rank = supported_rank(self.rank, np.isin(held.speakers, chosen).sum() - len(chosen), "session subspace")
-        return train_subspace(residuals, rank, self.iterations, generator(self.seed, "eigenchannels")).loadings
+    rank: int = Field(100, ge=1, le=1000, description="of the speaker subspace V")
+    relevance: PositiveFloat | None = Field(None, description="add a MAP residual Dz with this relevance")
 
-
-def supported_rank(rank: int, supported: int, what: str) -> int:
-    if supported < rank:
-        text = f"The {what} has rank {supported}, not {rank}: the background speech supports no more."
-        warnings.warn(text, Caveat, stacklevel=2)
-    return min(rank, int(supported))
+    def fit(self, background: Background) -> Arrays:
+        with hold(background.shared["ubm"], background) as held:
+            voices = self._train_voices(held.totals(np.unique(held.speakers)), self.rank)
+        relevance = np.array(self.relevance or NO_RESIDUAL, np.float32)
+        return {"voices": voices, "channels": voices[..., :0], "relevance": relevance}
 
 
-SCORERS: dict[str, type[Step]] = {"eigenchannel": Eigenchannel}
+class Jfa(FactorScorer):
+    """Joint factor analysis: speakers Vy + Dz and sessions Ux (RT_051 eq. 12-14; Kenny et al. 2008)."""
+
+    voices: int = Field(50, ge=1, le=1000, description="rank of the speaker subspace V")
+    channels: int = Field(30, ge=1, le=1000, description="rank of the session subspace U")
+    relevance: PositiveFloat | None = Field(None, description="fix 1 / D^2 at this, instead of learning D")
+
+    def fit(self, background: Background) -> Arrays:
+        """V, then U, then D. V leaves too little of its own speakers unexplained, so D is learnt on others."""
+        with hold(background.shared["ubm"], background) as held:
+            varied_speakers(held.speakers, held.sessions)
+            require_speakers(held.speakers, 2, "Joint factor analysis")
+            everyone = np.unique(held.speakers)
+            totals = held.totals(everyone)
+            spare = generator(self.seed, "residual").permutation(len(everyone)) % HELD_OUT == 0
+            voices = self._train_voices(totals if self.relevance else totals[~spare], self.voices)
+            speakers = JointModel(voices, voices[..., :0], self.relevance or FIRST_RELEVANCE)
+            channels = self._train_channels(held, everyone, speakers.speaker_offsets(totals), self.channels)
+        first = JointModel(voices, channels, FIRST_RELEVANCE)
+        relevance = self.relevance or estimate_relevance(first.explain(totals[spare])[1])
+        return {"voices": voices, "channels": channels, "relevance": np.array(relevance, np.float32)}
+
+
+SCORERS: dict[str, type[Step]] = {"eigenchannel": Eigenchannel, "eigenvoice": Eigenvoice, "jfa": Jfa}

@@ -1,0 +1,119 @@
+"""Vectors that were computed elsewhere, by utterance id: Kaldi `.ark` or `.scp`, NumPy `.npz`, or a folder of `.npy`.
+
+These files can come from anyone. kaldiio's loaders run commands and unpickle, so only its number parsers are used.
+"""
+
+import hashlib
+import struct
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+from zipfile import BadZipFile
+
+import numpy as np
+
+from locutor.arrays import Array
+from locutor.errors import Refusal
+
+Entries = Iterator[tuple[str, Array]]
+SHOWN = 10
+UNREADABLE = (OSError, ValueError, TypeError, EOFError, AssertionError, BadZipFile, struct.error)
+
+
+def read_embeddings(path: Path) -> dict[str, Array]:
+    """Finite float32 vectors of one size."""
+    reader = _folder if path.is_dir() else {".ark": _ark, ".scp": _scp, ".npz": _npz}.get(path.suffix.lower())
+    if reader is None:
+        raise Refusal(f"{path}: give vectors as an .ark, .scp or .npz file, or as a folder of <utterance>.npy files.")
+    try:
+        entries = [(key, np.atleast_1d(np.squeeze(vector)).astype(np.float32)) for key, vector in reader(path)]
+    except Refusal:
+        raise
+    except UNREADABLE as error:
+        raise Refusal(f"{path}: cannot be read as vectors of plain numbers ({error!s:.200}). Write it again.") from None
+    _check(path, entries)
+    return dict(entries)
+
+
+def signature(path: Path) -> str:
+    """Changes whenever the vectors may have: it covers the size and time of every file that holds them."""
+    arks = {ark for _, ark, _ in _index(path)} if path.suffix.lower() == ".scp" else set()
+    files = sorted(path.rglob("*.npy")) if path.is_dir() else [path, *sorted(arks)]
+    states = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return hashlib.blake2b(repr(states).encode(), digest_size=8).hexdigest()
+
+
+def _check(path: Path, entries: list[tuple[str, Array]]) -> None:
+    if not entries:
+        raise Refusal(f"{path}: it holds no vectors.")
+    size = Counter(vector.size for _, vector in entries).most_common(1)[0][0] or 1
+    problems = {
+        "appear more than once": [key for key, count in Counter(key for key, _ in entries).items() if count > 1],
+        "are not one vector of the same size as the others": [key for key, v in entries if v.shape != (size,)],
+        "hold NaN or infinity": [key for key, vector in entries if not np.isfinite(vector).all()],
+    }
+    remedy = "Give each utterance one finite vector."
+    if faults := [f"{path}: {len(x)} ids, such as '{x[0]}', {what}. {remedy}" for what, x in problems.items() if x]:
+        raise Refusal(*faults)
+
+
+def _folder(path: Path) -> Entries:
+    for file in sorted(path.rglob("*.npy")):
+        yield file.relative_to(path).with_suffix("").as_posix(), np.load(file, allow_pickle=False)
+
+
+def _npz(path: Path) -> Entries:
+    with np.load(path, allow_pickle=False) as archive:
+        yield from archive.items()
+
+
+def _ark(path: Path) -> Entries:
+    from kaldiio.matio import read_token
+
+    with path.open("rb") as file:
+        while key := (read_token(file) or "").strip():
+            yield key, _kaldi_vector(file, key)
+
+
+def _scp(path: Path) -> Entries:
+    for key, ark, offset in _index(path):
+        with ark.open("rb") as file:
+            file.seek(offset)
+            yield key, _kaldi_vector(file, key)
+
+
+def _index(path: Path) -> list[tuple[str, Path, int]]:
+    """Each line's id, archive and offset. A relative archive is sought beside the list, then in the folders above."""
+    entries, faults, found = [], [], dict[str, Path | None]()
+    for number, line in enumerate(path.read_text(encoding="utf-8-sig", errors="replace").splitlines(), 1):
+        if not line.strip():
+            continue
+        key, *rest = line.split(maxsplit=1)
+        name, _, offset = "".join(rest).strip().rpartition(":")
+        if name not in found:
+            found[name] = next((folder / name for folder in path.absolute().parents if (folder / name).is_file()), None)
+        if not (name and offset.isdecimal()):
+            faults.append(f"line {number}: expected `id file.ark:offset`. Commands are not run: use `copy-vector`.")
+        elif ark := found[name]:
+            entries.append((key, ark, int(offset)))
+        else:
+            faults.append(f"line {number}: there is no file {name}. Correct the path.")
+    if faults:
+        more = [f"{path}: {len(faults) - SHOWN} more lines are faulty."] if len(faults) > SHOWN else []
+        raise Refusal(*(f"{path}, {fault}" for fault in faults[:SHOWN]), *more)
+    return entries
+
+
+def _kaldi_vector(file: BinaryIO, key: str) -> Array:
+    from kaldiio.matio import read_matrix_or_vector
+
+    start = file.tell()
+    binary = file.read(2) == b"\0B"
+    file.seek(start)
+    if binary:
+        return read_matrix_or_vector(file)
+    text = file.readline().strip()
+    if not (text.startswith(b"[") and text.endswith(b"]")):
+        raise ValueError(f"'{key}' is not a Kaldi vector")
+    return np.array(text[1:-1].split(), float)
