@@ -8,6 +8,7 @@ from locutor.channel.level import SILENCE, active_power, from_db
 
 LOWEST_HZ = 50  # a falling spectrum is flat below this, or inaudible rumble would take up much of its power
 RIPPLES = 6
+FAINT = 1e-4  # of a recording's mean power
 
 
 def at_snr(noise: Array, speech: Array, rate: int, snr_db: float) -> Array:
@@ -37,8 +38,14 @@ def modulated(noise: Array, rate: int, depth_db: float, rng: np.random.Generator
 
 
 def excerpt(recording: Array, length: int, rng: np.random.Generator) -> Array:
-    """`length` samples from a random place. Only a recording that is too short is looped."""
+    """`length` samples from a random place. Only a recording that is too short is looped.
+
+    A gap between sounds is drawn again, since no gain would bring it to an SNR.
+    """
     if len(recording) < length:
         return np.resize(np.roll(recording, rng.integers(len(recording))), length)
-    start = rng.integers(len(recording) - length + 1)
-    return recording[start : start + length]
+    faintest = FAINT * float(recording @ recording) * length / len(recording)
+    while True:
+        part = recording[rng.integers(len(recording) - length + 1) :][:length]
+        if part @ part >= faintest:
+            return part

@@ -1,16 +1,16 @@
-"""Options that are one number, or a range from which each utterance or call draws its own."""
+"""Options that are one value or several, such as a range from which each utterance or call draws its own number."""
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
 
 
-def as_sequence(given: Any) -> Any:
+def _as_sequence(given: Any) -> Any:
     return given if isinstance(given, list | tuple) else (given,)
 
 
 def _as_pair(given: Any) -> Any:
-    if len(values := as_sequence(given)) not in (1, 2):
+    if len(values := _as_sequence(given)) not in (1, 2):
         raise ValueError("give one number, or a range as [low, high].")
     return values[0], values[-1]
 
@@ -21,7 +21,15 @@ def _ordered(pair: tuple[float, float]) -> tuple[float, float]:
     return pair
 
 
+def _as_written(pair: tuple[float, float]) -> Any:
+    return pair[0] if pair[0] == pair[1] else pair
+
+
 Db = Annotated[float, Field(ge=-100, le=200)]
 Seconds = Annotated[float, Field(ge=0.02, le=10)]
-DbRange = Annotated[tuple[Db, Db], BeforeValidator(_as_pair), AfterValidator(_ordered)]
-SecondsRange = Annotated[tuple[Seconds, Seconds], BeforeValidator(_as_pair), AfterValidator(_ordered)]
+DbRange = Annotated[tuple[Db, Db], BeforeValidator(_as_pair), AfterValidator(_ordered), PlainSerializer(_as_written)]
+SecondsRange = Annotated[
+    tuple[Seconds, Seconds], BeforeValidator(_as_pair), AfterValidator(_ordered), PlainSerializer(_as_written)
+]
+Names = Annotated[tuple[str, ...], BeforeValidator(_as_sequence)]
+Numbers = Annotated[tuple[Annotated[int, Field(ge=1)], ...], BeforeValidator(_as_sequence)]

@@ -13,20 +13,20 @@ from locutor.channel.level import active_power, from_db
 from locutor.channel.telephone import Call
 from locutor.seeds import generator
 from locutor.system.facts import Facts, Observation
-from locutor.system.step import Corruption
-from locutor.system.steps.ranges import DbRange, as_sequence
+from locutor.system.steps.distortions import Channel, Distortion
+from locutor.system.steps.sound_files import at_rate
+from locutor.system.steps.ranges import DbRange, Numbers
 
 
-class Narrowband(Corruption):
+class Narrowband(Distortion):
     gives: ClassVar[tuple[str, ...]] = ("samples", "rate")
-    spoils = ("true_noise", "channels")
 
     def output_rate(self, rate: int) -> int:
         return min(rate, TELEPHONE_HZ)
 
     def narrowed(self, observation: Observation) -> tuple[Array, int]:
-        samples, rate = observation["samples"], self.output_rate(observation["rate"])
-        return samples if rate == observation["rate"] else soxr.resample(samples, observation["rate"], rate), rate
+        rate = self.output_rate(observation["rate"])
+        return at_rate(observation["samples"], observation["rate"], rate), rate
 
 
 class Coded(Narrowband):
@@ -40,12 +40,11 @@ class Coded(Narrowband):
         return {"samples": transcode(gain * samples, self.name) / gain, "rate": rate}
 
 
-class ThroughHandset(Narrowband):
+class ThroughHandset(Narrowband, Channel):
     """Numbered handsets are the same in every role, copy and run. The seed only decides who gets which."""
 
-    per: Literal["session", "utterance"] = Field("session", description="by utterance where the session is unknown")
     handsets: int | None = Field(None, ge=1, le=1000, description="draw from fixed handsets 1 to N, not a new one each")
-    among: Annotated[tuple[PositiveInt, ...], BeforeValidator(as_sequence)] = Field(
+    among: Numbers = Field(
         (), description="draw only from these fixed handsets, so that roles can be made to differ"
     )
 
@@ -54,11 +53,6 @@ class ThroughHandset(Narrowband):
         if self.handsets and max(self.among, default=0) > self.handsets:
             raise ValueError(f"`among` names handset {max(self.among)}, but they run from 1 to {self.handsets}.")
         return self
-
-    def call_generator(self, observation: Observation) -> np.random.Generator:
-        if self.per == "session" and observation["label:session"]:
-            return generator(self.seed, "call", observation["label:speaker"], observation["label:session"])
-        return generator(self.seed, "call", observation["label:take"])
 
     def draw_handset(self, rng: np.random.Generator, wideband: bool = False) -> tuple[str, Handset]:
         numbers = self.among or range(1, (self.handsets or 2**40) + 1)
@@ -77,7 +71,7 @@ class Microphone(ThroughHandset):
         return rate if self.band == "wide" else super().output_rate(rate)
 
     def apply(self, observation: Observation, model: Any) -> Facts:
-        name, handset = self.draw_handset(self.call_generator(observation), self.band == "wide")
+        name, handset = self.draw_handset(self.channel_generator(observation), self.band == "wide")
         samples, rate = self.narrowed(observation)
         return {"samples": handset.pick_up(samples, rate), "rate": rate, "label:handset": name}
 
@@ -94,7 +88,7 @@ class Telephone(ThroughHandset):
     gives = ("samples", "rate", "label:snr_db", "label:attenuation_db", "label:sensitivity_db", "label:handset")
 
     def apply(self, observation: Observation, model: Any) -> Facts:
-        rng = self.call_generator(observation)
+        rng = self.channel_generator(observation)
         name, handset = self.draw_handset(rng)
         call = Call(
             handset,

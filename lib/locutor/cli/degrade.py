@@ -1,0 +1,78 @@
+"""The command that puts a recording through simulated noises and channels."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from locutor.system.step import Step
+
+
+def degrade(
+    source: Annotated[Path, Argument(help="The recording.")],
+    output: Annotated[Path, Argument(help="The WAV or FLAC file to write.")],
+    method: Annotated[list[str] | None, Option(help="A corruption. Repeat for a chain. [default: white]")] = None,
+    settings: Annotated[list[str] | None, Option("--set", metavar="[METHOD.]OPTION=VALUE", help="Repeat.")] = None,
+    noises: Annotated[str | None, Option(help="Noise files for `recorded`, or a file a talker for `babble`.")] = None,
+    impulse_responses: Annotated[str | None, Option(help="A file or folder for `impulse-response`.")] = None,
+    channel: Annotated[int | None, Option(help="The channel to use, from 0.")] = None,
+    picture: Annotated[Path | None, Option(help="Draw both spectrograms to this PNG or PDF.")] = None,
+) -> None:
+    """Add noise or a simulated channel to a recording, and print what was drawn.
+
+    `locutor methods` lists the corruptions and their options. --set seed=N gives another draw.
+
+    \b
+    Example:
+      locutor degrade clean.wav noisy.wav --method reverb --method pink --set snr_db=10 --picture noisy.png
+    """
+    import numpy as np
+
+    from locutor.cli import audio_job
+    from locutor.corpus.audio import read_file
+    from locutor.seeds import generator
+    from locutor.system.facts import labels_of, recording
+    from locutor.system.steps.corruptions import CORRUPTIONS
+
+    audio_job.check_outputs(source, output, picture)
+    names = method or ["white"]
+    steps = audio_job.configured([audio_job.method_in(CORRUPTIONS, name) for name in names], settings or [])
+    clean = recording(*read_file(source, channel))
+    facts = clean | {"true_noise": np.zeros_like(clean["samples"])}
+    for place, step in enumerate(_planned(steps, clean["rate"], noises, impulse_responses)):
+        seed = int(generator(dict(step)["seed"], place).integers(2**31))  # each place draws its own noise
+        facts |= step.model_copy(update={"seed": seed}).apply(facts, None)
+        facts = {fact: value for fact, value in facts.items() if fact not in step.spoils}
+    audio_job.write_audio(output, facts["samples"], facts["rate"])
+    for label, value in labels_of(facts).items():
+        if f"label:{label}" not in clean:
+            print(f"{label}\t{value:.2f}" if isinstance(value, float) else f"{label}\t{value}")
+    if picture:
+        _draw(picture, source.name, ", ".join(names), clean, facts)
+
+
+def _planned(steps: Sequence["Step"], rate: int, noises: str | None, impulse_responses: str | None) -> list["Step"]:
+    from locutor.corpus.audio import audio_files
+    from locutor.corpus.utterance import Utterance
+    from locutor.errors import Refusal
+    from locutor.system.step import Absent, Setting
+
+    talkers = [Utterance(path.stem, str(path), str(path), channel=0) for path in audio_files(noises)] if noises else []
+    try:
+        return [step.plan(Setting(rate, talkers, noises, impulse_responses)) for step in steps]
+    except Absent as absence:
+        raise Refusal(f"{absence} Here, files come from --noises and --impulse-responses.") from None
+
+
+def _draw(picture: Path, title: str, methods: str, clean: Mapping[str, Any], facts: Mapping[str, Any]) -> None:
+    """With the oracle mask, if all that happened is that noise was added."""
+    from locutor.cli import audio_job
+    from locutor.system.steps.sound_files import at_rate
+
+    signals = [at_rate(clean["samples"], clean["rate"], facts["rate"]), facts["samples"]]
+    signals += [facts["true_noise"]] if "true_noise" in facts else []
+    (before, after, *noise), centres_hz = audio_job.mel_energies(signals, facts["rate"])
+    mask = {"mask": before > noise[0], "mask_title": "Cells where the input exceeds the added noise"} if noise else {}
+    audio_job.draw(picture, title, {"Input": before, f"After {methods}": after}, centres_hz, **mask)

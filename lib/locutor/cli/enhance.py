@@ -1,0 +1,54 @@
+"""The command that reduces the noise in a recording."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def enhance(
+    source: Annotated[Path, Argument(help="The noisy recording.")],
+    output: Annotated[Path, Argument(help="The WAV or FLAC file to write.")],
+    method: Annotated[str, Option(help="An `enhance` or `signal` method of `locutor methods`.")] = "berouti",
+    noise: Annotated[str | None, Option(help="The noise tracker of an `enhance` method. [default: martin]")] = None,
+    settings: Annotated[list[str] | None, Option("--set", metavar="OPTION=VALUE", help="Repeat for more.")] = None,
+    channel: Annotated[int | None, Option(help="The channel to use, from 0.")] = None,
+    picture: Annotated[Path | None, Option(help="Draw both spectrograms and a mask to this PNG or PDF.")] = None,
+) -> None:
+    """Reduce the noise in a recording, to hear what a method does.
+
+    \b
+    Example:
+      locutor enhance noisy.wav cleaner.wav --method berouti --set floor=0.05 --picture cleaner.png
+    """
+    from locutor.cli import audio_job
+    from locutor.corpus.audio import read_channels, read_file
+    from locutor.errors import Refusal
+    from locutor.system.enhancing import enhance_audio
+    from locutor.system.steps.enhancers import ENHANCERS
+    from locutor.system.steps.signal_filters import SIGNAL_FILTERS
+    from locutor.system.steps.trackers import TRACKERS
+
+    audio_job.check_outputs(source, output, picture)
+    methods = [audio_job.method_in(ENHANCERS | SIGNAL_FILTERS, method)]
+    if method in ENHANCERS:
+        methods.append(audio_job.method_in(TRACKERS, noise or "martin", "noise tracker"))
+    elif noise:
+        raise Refusal(f"--noise has no effect on {method}. Leave it out, or use one of: {', '.join(ENHANCERS)}.")
+    step, *tracker = audio_job.configured(methods, settings or [])
+    if "channels" in step.inputs():
+        channels, rate = read_channels(source)
+        if channel is not None or channels.shape[1] < 2:
+            raise Refusal(f"{source}: {method} joins channels, so it needs a file with two or more, and no --channel.")
+        heard, cleaned = channels[:, 0], step.apply({"channels": channels, "rate": rate}, None)["samples"]
+    elif tracker:
+        heard, rate = read_file(source, channel)
+        cleaned = enhance_audio(heard, rate, tracker[0], step)
+    else:
+        heard, rate = read_file(source, channel)
+        cleaned = step.apply({"samples": heard, "rate": rate}, None)["samples"]
+    audio_job.write_audio(output, cleaned, rate)
+    if picture:
+        (before, after), centres_hz = audio_job.mel_energies([heard, cleaned], rate)
+        mask = {"mask": after > before / 2, "mask_title": "Cells that keep over half of their energy"}
+        audio_job.draw(picture, source.name, {"Input": before, f"After {method}": after}, centres_hz, **mask)
