@@ -12,6 +12,7 @@ from locutor.system.step import Step
 
 PIECE_SECONDS = 300  # a longer recording goes through the front end in equal pieces, which bounds its memory
 END_OF_FRONT_END = "select"
+SIGNALS = ("samples", "channels")
 
 
 class Link(NamedTuple):
@@ -99,7 +100,8 @@ def _keep(stream: Iterator[Observation], wanted: set[str]) -> Iterator[Observati
 
 def _pieces(observation: Observation) -> Iterator[Observation]:
     count = int(np.ceil(len(observation["samples"]) / observation["rate"] / PIECE_SECONDS))
-    return ({**observation, "samples": piece} for piece in np.array_split(observation["samples"], max(count, 1)))
+    signals = {fact: np.array_split(observation[fact], count or 1) for fact in SIGNALS if fact in observation}
+    return ({**observation, **{fact: parts[i] for fact, parts in signals.items()}} for i in range(count or 1))
 
 
 def _join(pieces: Sequence[Observation]) -> Observation:

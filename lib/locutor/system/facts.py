@@ -35,6 +35,7 @@ FRAME_FACTS = {
 UTTERANCE_FACTS = {
     "samples": "the signal",
     "rate": "its sample rate",
+    "channels": "the (samples, channels) signals of all the microphones, as recorded",
     "true_noise": "the noise that was added to the signal",
     "framing": "the frames' length and shift",
     "analyse": "the function that gave the power spectrum, to apply to other signals",

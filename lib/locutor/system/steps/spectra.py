@@ -23,7 +23,7 @@ class Resample(Step):
 
     needs = ("samples", "rate")
     gives = ("samples", "rate")
-    alters = ("true_noise",)
+    alters = ("true_noise", "channels")
 
     def apply(self, observation: Observation, model: Any) -> Facts:
         heard = observation["rate"]
@@ -32,7 +32,7 @@ class Resample(Step):
                 f"{observation['label:id'] or 'a recording'} is sampled at {heard} Hz, but the system works at "
                 f"{self.rate} Hz and would miss its upper band. Train a system with `rate: {heard}`."
             )
-        signals = [fact for fact in ("samples", "true_noise") if fact in observation and heard != self.rate]
+        signals = [fact for fact in ("samples", *self.alters) if fact in observation and heard != self.rate]
         return {"rate": self.rate} | {fact: soxr.resample(observation[fact], heard, self.rate) for fact in signals}
 
 
