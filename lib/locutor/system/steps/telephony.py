@@ -1,10 +1,9 @@
 """Simulated handsets, calls and codecs."""
 
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-import soxr
-from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+from pydantic import Field, model_validator
 
 from locutor.arrays import Array
 from locutor.channel.codecs import NOMINAL_DB, TELEPHONE_HZ, Codec, transcode
@@ -14,8 +13,8 @@ from locutor.channel.telephone import Call
 from locutor.seeds import generator
 from locutor.system.facts import Facts, Observation
 from locutor.system.steps.distortions import Channel, Distortion
-from locutor.system.steps.sound_files import at_rate
 from locutor.system.steps.ranges import DbRange, Numbers
+from locutor.system.steps.sound_files import at_rate
 
 
 class Narrowband(Distortion):
@@ -44,9 +43,7 @@ class ThroughHandset(Narrowband, Channel):
     """Numbered handsets are the same in every role, copy and run. The seed only decides who gets which."""
 
     handsets: int | None = Field(None, ge=1, le=1000, description="draw from fixed handsets 1 to N, not a new one each")
-    among: Numbers = Field(
-        (), description="draw only from these fixed handsets, so that roles can be made to differ"
-    )
+    among: Numbers = Field((), description="draw only from these fixed handsets, so that roles can be made to differ")
 
     @model_validator(mode="after")
     def _among_the_handsets(self) -> Self:
