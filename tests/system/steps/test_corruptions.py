@@ -122,7 +122,7 @@ def test_coloured_noise_varies_between_utterances_and_can_vary_in_time():
 def test_babble_is_equally_loud_talkers_and_never_the_speaker(setting):
     noise = corrupt(bursts(speaker="s3"), setting, method="babble", talkers=9)["true_noise"]
     amplitudes = np.abs(np.fft.rfft(noise))[4 * 500 * np.arange(1, 11)]
-    assert amplitudes / amplitudes.max() == pytest.approx(np.arange(1, 11) != 3, abs=0.02)
+    assert amplitudes / amplitudes.max() == pytest.approx([1, 1, 0, 1, 1, 1, 1, 1, 1, 1], abs=0.02)
     with pytest.raises(Refusal, match="needs 11 background speakers"):
         planned(setting, method="babble", talkers=10)
 
