@@ -13,7 +13,7 @@ from locutor.enhance.subtraction import berouti
 from locutor.features.spectrum import BLOCK, Framing
 
 SHIFT_S = 0.016
-STRETCH_FRAMES = 2048  # about 30 s are treated at a time, which bounds memory
+STRETCH_FRAMES = 1024  # at most about 16 s are treated at a time, which bounds memory
 
 Gains = Callable[[Array, Framing], Array]  # from (frames, bins) powers to real or complex gains of that shape
 

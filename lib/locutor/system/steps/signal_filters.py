@@ -7,6 +7,7 @@ from pydantic import Field
 from locutor.arrays import Array
 from locutor.enhance import time_domain
 from locutor.enhance.beamforming import delay_and_sum
+from locutor.errors import Refusal
 from locutor.system.facts import Facts, Observation
 from locutor.system.step import Compensation, Step
 
@@ -56,6 +57,8 @@ class DelayAndSum(Step):
     spoils = ("true_noise",)
 
     def apply(self, observation: Observation, model: Any) -> Facts:
+        if "channels" not in observation:
+            raise Refusal("delay-and-sum joins channels, and this recording came as one signal. Give it `channels`.")
         max_delay = round(self.max_delay_ms * observation["rate"] / 1000)
         return {"samples": delay_and_sum(observation["channels"], max_delay)}
 
