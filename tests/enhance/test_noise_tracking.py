@@ -62,3 +62,9 @@ def test_short_and_silent_utterances_give_finite_estimates(track, frames, level,
     noise = track(power)
     assert noise.shape == power.shape
     assert noise.mean() == pytest.approx(level, rel=0.3)
+
+
+def test_martin_finds_the_floor_of_a_fluctuating_noise_and_not_its_mean(rng):
+    power = periodograms(rng.standard_normal(96000) * np.where(np.arange(96000) % 8000 < 4000, 1, 4))
+    assert to_db(power.mean()) > 9
+    assert to_db(minimum_statistics(power, 0.01).mean()) == pytest.approx(0, abs=2)
