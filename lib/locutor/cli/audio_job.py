@@ -73,8 +73,8 @@ def write_audio(path: Path, samples: Array, rate: int) -> None:
 def mel_energies(signals: Sequence[Array], rate: int) -> tuple[list[Array], Array]:
     """Each signal's band energies on the scale of the first, and the bands' centres."""
     facts = recording(signals[0], rate)
-    facts |= Spectrum(preemphasis=0).apply(facts, None)
-    facts |= MelBank(bands=PICTURE_BANDS).apply(facts, None)
+    facts |= Spectrum.model_validate({"preemphasis": 0}).apply(facts, None)
+    facts |= MelBank.model_validate({"bands": PICTURE_BANDS}).apply(facts, None)
     others = [facts["analyse"](signal) @ facts["filters"] for signal in signals[1:]]
     return [facts["bands"], *others], facts["band_centres_hz"]
 

@@ -43,7 +43,7 @@ def minimum_statistics(power: Array, shift_s: float, window_s: float = 1.536) ->
 
 @kernel
 def _track(
-    power: Array, scale: float, order: Array, start: Array, span: int, means: Array, pace: float, out: Array
+    power: Array, scale: np.float32, order: Array, start: Array, span: int, means: Array, pace: float, out: Array
 ) -> None:
     """Visit the frames in `order`. `span` frames make a subwindow, and `pace` is the shift over the paper's."""
     bins = len(start)

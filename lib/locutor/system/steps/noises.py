@@ -91,7 +91,7 @@ class Voice(Options):
     def of(cls, utterance: Utterance) -> Self:
         fields = {name: value for name, value in asdict(utterance).items() if name in cls.model_fields}
         cut = {"end": utterance.start + STRETCH_SECONDS} if utterance.seconds > STRETCH_SECONDS else {}
-        return cls(**fields | cut | {"raw": tuple(sorted((utterance.raw or {}).items()))})
+        return cls.model_validate(fields | cut | {"raw": tuple(sorted((utterance.raw or {}).items()))})
 
 
 class Babble(AddedNoise):
@@ -126,5 +126,6 @@ class Babble(AddedNoise):
 @lru_cache(maxsize=128)
 def _speech(voice: Voice, rate: int) -> Array:
     """A voice at an active level of 1."""
-    samples = at_rate(*audio.read(Utterance(voice.speaker, **dict(voice) | {"raw": dict(voice.raw)})), rate)
+    utterance = Utterance(voice.speaker, **voice.model_dump(exclude={"raw"}), raw=dict(voice.raw))
+    samples = at_rate(*audio.read(utterance), rate)
     return samples / active_power(samples, rate) ** 0.5
