@@ -106,4 +106,6 @@ def test_log_ratios_match_the_plain_formula(ubm, frames, rng, top, masked):
     best = background >= -np.sort(-background)[:, min(top, 40) - 1, None]
     speakers = [plain_log_densities(ubm, frames, 1 if mask is None else mask, means) for means in models]
     expected = [np.mean(logsumexp(each, 1, best) - logsumexp(background, 1, best)) for each in speakers]
-    np.testing.assert_allclose(log_ratios(ubm, corrections(ubm, models, masked), frames, top, mask), expected, atol=1e-4)
+    np.testing.assert_allclose(
+        log_ratios(ubm, corrections(ubm, models, masked), frames, top, mask), expected, atol=1e-4
+    )

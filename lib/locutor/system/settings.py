@@ -20,7 +20,7 @@ def presets() -> Mapping[str, Settings]:
 
 def layered(*layers: Settings) -> dict[str, Any]:
     """Later layers win, option by option. A list starts afresh, and so does another method, except that the options
-    given to a slot's default method pass on to any method that has them.
+    of a slot's default method pass on to any method that has them.
     """
     merged: dict[str, Any] = {}
     for layer in layers:
@@ -44,8 +44,9 @@ def _merge_slot(slot: Slot, earlier: Any, later: Any) -> Any:
     before = earlier.get("method", slot.default)
     if (method := later.get("method", before)) == before:
         return {**earlier, **later}
-    inherits = before == slot.default and isinstance(method, str) and method in slot.methods
-    fields = slot.methods[method].model_fields if inherits else ()
+    fields = set()
+    if slot.default and isinstance(method, str) and method in slot.methods:
+        fields = slot.methods[method].model_fields.keys() & slot.methods[slot.default].model_fields.keys()
     return {**{key: value for key, value in earlier.items() if key in fields}, **later}
 
 
