@@ -25,11 +25,11 @@ def plan_experiment(name: str, experiment: Experiment, expansion: Expansion, pla
     skipped: dict[str, list[str]] = {}
     for variant in expansion.variants:
         place, planned = f"{variant.entry.name}@{variant.condition}", list[tuple[Spec, Spec]]()
-        spared = _applied(variant.corruptions, planner) != variant.corruptions
+        spared = applicable(variant.corruptions, planner) != variant.corruptions
         try:
-            planner.check(variant, _applied(variant.corruptions, planner))
+            planner.check(variant, applicable(variant.corruptions, planner))
             for seed, draw, system, corruptions in variant.repeats(planner.config.seeds):
-                applied = _applied(corruptions, planner)
+                applied = applicable(corruptions, planner)
                 row = _row(variant, system, applied, planner, split)
                 row["row"] |= {"seed": seed, "draw": draw}
                 planned.append((planner.scores(system, applied, split), row))
@@ -40,7 +40,7 @@ def plan_experiment(name: str, experiment: Experiment, expansion: Expansion, pla
         scores += [spec for spec, _ in planned]
         rows += [row for _, row in planned]
         notes += [ALREADY_NARROWBAND] if spared else []
-        simulated |= {variant.condition} if any(_applied(variant.corruptions, planner).values()) else set()
+        simulated |= {variant.condition} if any(applicable(variant.corruptions, planner).values()) else set()
     if faults or not rows:
         raise Refusal(*(f"{name}: {some(places, 2)}: {why}" for why, places in (faults or skipped).items()))
     notes += [f"Skipped {some(list(dict.fromkeys(places)))}: {why}" for why, places in skipped.items()]
@@ -56,7 +56,7 @@ def plan_experiment(name: str, experiment: Experiment, expansion: Expansion, pla
     }
 
 
-def _applied(corruptions: Corruptions, planner: Planner) -> Corruptions:
+def applicable(corruptions: Corruptions, planner: Planner) -> Corruptions:
     """Over narrowband audio, the corruptions that would make it narrowband are left out."""
     if planner.rate > NARROWBAND_HZ or planner.config.simulate_over_narrowband:
         return corruptions

@@ -9,7 +9,8 @@ import numpy as np
 from locutor.corpus.utterance import Utterance
 from locutor.recipe.store import Output, Spec, load, read_json, unpack
 from locutor.system.chain import Chain, Link, source_facts
-from locutor.system.facts import Facts, Observation, labelled, recording
+from locutor.system.facts import Observation
+from locutor.system.listening import listen
 
 
 def chain_of(links: Sequence[Spec]) -> Chain:
@@ -39,20 +40,6 @@ class View:
 @lru_cache(maxsize=16)
 def utterances_in(path: str) -> list[Utterance]:
     return [Utterance(**row) for row in read_json(path)]
-
-
-def listen(utterance: Utterance, facts: set[str]) -> Facts:
-    """An utterance's labels, and its audio if the facts call for it."""
-    labels = {**utterance.labels, **{key: getattr(utterance, key) for key in ("id", "speaker", "session", "sex")}}
-    if not facts & {"samples", "channels"}:
-        return labelled(labels)
-    from locutor.corpus import audio  # most jobs read no audio, and start sooner without it
-
-    if "channels" in facts:
-        channels, rate = audio.read_channels(utterance.path)
-        channels = channels[round(utterance.start * rate) : utterance.end and round(utterance.end * rate)]
-        return recording(channels[:, 0], rate, **labels) | {"channels": channels}
-    return recording(*audio.read(utterance), **labels)
 
 
 def ragged(observations: Sequence[Observation]) -> Output:

@@ -19,7 +19,7 @@ def run(spec: Spec, threads: int) -> Output:
     scores, records, end = [], [], 0
     for row in spec["rows"]:
         if row["calibration"]:
-            calibrations = [_calibration(row, held_out) for held_out in row["held_out"]]
+            calibrations = [fit_calibration(row, held_out) for held_out in row["held_out"]]
             parts = [fitted(_terms(row, split)) for fitted, split in zip(calibrations, row["splits"], strict=True)]
             record = {"weights": calibrations[0].weights.tolist(), "offset": float(calibrations[0].offset)}
         else:
@@ -30,7 +30,7 @@ def run(spec: Spec, threads: int) -> Output:
     return Output({"scores": np.concatenate(scores)}, records)
 
 
-def _calibration(row: Spec, held_out: int | None) -> Calibration:
+def fit_calibration(row: Spec, held_out: int | None) -> Calibration:
     """Trained on the development folds. A fold that is being reported is left out of its own calibration."""
     splits = [split for fold, copies in enumerate(row["development"]) if fold != held_out for split in copies]
     target = np.concatenate([trials_in(split["trials"]).target for split in splits])

@@ -12,12 +12,13 @@ from locutor.metrics.settings import MetricSettings
 from locutor.metrics.trials import Trials
 from locutor.recipe.collecting import labels_in, trials_in
 from locutor.recipe.store import Spec, load, read_json, unpack
-from locutor.recipe.views import chain_of, listen, utterances_in
+from locutor.recipe.views import chain_of, utterances_in
 from locutor.report.experiment import write_experiment
 from locutor.report.presentation import Presentation
 from locutor.report.row import Context, Row
 from locutor.system.chain import Link, prune, source_facts
 from locutor.system.facts import Observation
+from locutor.system.listening import listen
 
 
 def run(spec: Spec, threads: int) -> None:

@@ -1,6 +1,6 @@
 """Ways to choose the impostors of a score normalisation. Several in a list keep the impostors that all of them keep."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -12,6 +12,8 @@ from locutor.seeds import generator
 
 
 class Chooser(Options):
+    reads_tests: ClassVar[bool] = False  # its choice depends on each test's own labels
+
     def inputs(self) -> set[str]:
         return set()
 
@@ -51,6 +53,8 @@ class Nearest(ByLabel):
     label: str = "estimated_snr_db"
     fraction: float = Field(0.4, gt=0, le=1)
 
+    reads_tests = True
+
     def choose(self, members: Arrays, tests: Arrays) -> Array:
         return cohorts.nearest(members[self.label].astype(float), tests[self.label].astype(float), self.fraction)
 
@@ -59,6 +63,8 @@ class Same(ByLabel):
     """For each test, the impostors that share its handset, or another label (RT_051 section 4.4)."""
 
     label: str = "handset"
+
+    reads_tests = True
 
     def choose(self, members: Arrays, tests: Arrays) -> Array:
         return tests[self.label][:, None] == members[self.label]
