@@ -40,7 +40,7 @@ def test_the_bhattacharyya_vector_gives_the_distance_found_by_integration():
 @pytest.mark.parametrize("first", [0, 7])
 def test_a_machine_equals_a_linear_svm_trained_from_scratch(rng, first):
     impostors, own, tests = (3 * rng.standard_normal((n, 10), np.float32) + 5 for n in (40, 3, 6))
-    weights, bias = Impostors.of(impostors).separate(own, 2, np.arange(first, 40))
+    weights, bias, _ = Impostors.of(impostors).separate(own, 2, np.arange(first, 40))
     plain = SVC(kernel="linear", C=2 / impostors.var(axis=0).sum(), tol=1e-6)
     plain.fit(np.vstack([impostors[first:], own]), [0] * (40 - first) + [1] * 3)
     np.testing.assert_allclose(tests @ weights + bias, plain.decision_function(tests), atol=2e-3)

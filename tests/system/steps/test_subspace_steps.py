@@ -27,7 +27,8 @@ def utterances(rng, speakers, each=6, sessions=3, voice_deviation=3):
         for take in range(each):
             means = 1 + voice + 5 * rng.standard_normal() * CHANNEL + rng.standard_normal(SHAPE) / np.sqrt(30)
             facts = {"counts": np.full(16, 30.0), "sums": 30 * means, "vector": means.ravel()}
-            made.append(facts | {"label:speaker": f"s{speaker}", "label:session": str(take % sessions)})
+            labels = {"id": f"s{speaker}-{take}", "speaker": f"s{speaker}", "session": str(take % sessions)}
+            made.append(facts | {f"label:{name}": label for name, label in labels.items()})
     return made
 
 
@@ -86,6 +87,24 @@ def test_a_cohort_speaker_is_not_its_own_impostor(rng):
     data, scorer = utterances(rng, 10), Svm(cost=1000)
     model = scorer.fit(background(data))
     assert scorer.score(scorer.enrol([data[:6]], model), data[:6], model).min() > 0.99
+
+
+def test_a_cohort_utterance_scores_as_if_its_speaker_were_no_impostor(rng):
+    vectors = rng.standard_normal((61, 1, 3000)) + rng.standard_normal((61, 2, 3000))
+    data = [
+        {"vector": vector, "label:speaker": str(speaker), "label:id": f"{speaker}-{take}"}
+        for speaker, takes in enumerate(vectors)
+        for take, vector in enumerate(takes)
+    ]
+
+    def scores(impostors, tests):
+        model = Svm().fit(background(impostors))
+        return Svm().score(Svm().enrol([data[:2]], model), tests, model)[0]
+
+    left_out = [scores(data[2:i] + data[i + 2 :], [data[i]])[0] for i in range(2, 42, 2)]
+    cohort = scores(data[2:], data[2:42:2])
+    assert np.corrcoef(cohort, left_out)[0, 1] > 0.9
+    assert cohort.std() == pytest.approx(np.std(left_out), rel=0.25)
 
 
 def test_glds_has_unit_background_variance_except_where_nothing_varies(rng):

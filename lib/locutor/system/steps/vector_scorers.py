@@ -12,7 +12,7 @@ from locutor.errors import Caveat
 from locutor.seeds import generator
 from locutor.subspace.plda import Plda, train_plda
 from locutor.subspace.projections import unit_length
-from locutor.svm.machines import Impostors
+from locutor.svm.machines import Impostors, Machine
 from locutor.system.facts import Observation
 from locutor.system.speaker_counts import require_speakers
 from locutor.system.step import Background, Scorer, Step
@@ -24,7 +24,7 @@ class VectorScorer(Scorer):
 
     length_norm: bool = Field(True, description="scale each vector to unit length, so that duration matters less")
 
-    needs = ("vector",)
+    needs: ClassVar[tuple[str, ...]] = ("vector",)
     enrols_from: ClassVar[tuple[str, ...]] = needs
 
     def _normalised(self, vectors: Array, centre: Array | float) -> Array:
@@ -75,34 +75,45 @@ class TwoCovariance(VectorScorer):
 class Svm(VectorScorer):
     """A linear SVM for each speaker: its utterances against the background's (RT_051 section 5; Campbell et al. 2006).
 
-    Each enrolment utterance is an example of its own, since their pooled speech would be longer than any test. A
-    cohort speaker is not trained against itself.
+    Each enrolment utterance is an example of its own, since their pooled speech would be longer than any test.
+    Cohorts come from the impostors, so two things keep their scores like those of strangers: a cohort speaker is not
+    trained against itself, and a cohort utterance is scored without its own speaker's support vectors.
     """
 
     cost: PositiveFloat = Field(10, description="of a margin error, where vectors have a mean squared length of 1")
     impostors: int = Field(4000, ge=2, le=20000, description="beyond this many background utterances, a random sample")
     seed: int = 0
 
-    learns_from = enrols_from = ("vector", "label:speaker")
+    needs = ("vector", "label:id")
+    enrols_from = ("vector", "label:speaker")
+    learns_from = ("vector", "label:speaker", "label:id")
 
     def fit(self, background: Background) -> Arrays:
-        vectors, speakers = self._sample(background)
+        kept = self._sample(background)
+        vectors, speakers, ids = Background(lambda: iter(kept)).stack(*self.learns_from)
         require_speakers(speakers, 2, "An SVM")
         centre = vectors.mean(axis=0)
-        return {"centre": centre, "speakers": speakers, **vars(Impostors.of(self._normalised(vectors, centre)))}
+        impostors = Impostors.of(self._normalised(vectors, centre))
+        return {"centre": centre, "speakers": speakers, "ids": ids, **vars(impostors)}
 
     def enrol(self, speakers: Sequence[Sequence[Observation]], model: Arrays) -> Arrays:
-        impostors, machines = Impostors(model["mean"], model["vectors"], model["gram"]), []
+        impostors, machines = _impostors(model), []
         for utterances in speakers:
             others = np.flatnonzero(model["speakers"] != utterances[0]["label:speaker"])
             machines.append(impostors.separate(self._vectors(utterances, model), self.cost, others))
-        return {"weights": np.array([w for w, _ in machines]), "biases": np.array([b for _, b in machines])}
+        return {name: np.array([getattr(machine, name) for machine in machines]) for name in Machine._fields}
 
     def score(self, enrolled: Arrays, tests: Sequence[Observation], model: Arrays) -> Array:
-        return enrolled["weights"] @ self._vectors(tests, model).T + enrolled["biases"][:, None]
+        impostors, vectors = _impostors(model), self._vectors(tests, model)
+        scores = enrolled["weights"] @ vectors.T + enrolled["bias"][:, None]
+        for column, test in enumerate(tests):
+            for itself in impostors.find(vectors[column], np.flatnonzero(model["ids"] == test["label:id"]))[:1]:
+                group = np.flatnonzero(model["speakers"] == model["speakers"][itself])
+                scores[:, column] -= impostors.pull(enrolled["duals"], group, itself)
+        return scores
 
-    def _sample(self, background: Background) -> tuple[Array, Array]:
-        """Vectors and speakers by reservoir sampling, which never holds more than it keeps."""
+    def _sample(self, background: Background) -> list[Observation]:
+        """Reservoir sampling, which never holds more than it keeps."""
         rng, kept = generator(self.seed, "impostors"), list[Observation]()
         for seen, observation in enumerate(background):
             if seen < self.impostors:
@@ -112,7 +123,11 @@ class Svm(VectorScorer):
         if seen >= self.impostors:
             text = f"The SVM's impostors are a random {self.impostors} of the {seen + 1} background utterances."
             warnings.warn(text, Caveat, stacklevel=2)
-        return np.array([each["vector"] for each in kept]), np.array([each["label:speaker"] for each in kept])
+        return kept
+
+
+def _impostors(model: Arrays) -> Impostors:
+    return Impostors(model["mean"], model["vectors"], model["gram"])
 
 
 SCORERS: dict[str, type[Step]] = {"cosine": Cosine, "plda": TwoCovariance, "svm": Svm}
