@@ -1,31 +1,71 @@
 """The `locutor` command. Each command imports what it needs only when it runs, so that `--help` answers at once."""
 
 import sys
+import warnings
+from typing import Annotated, Any
 
 import typer
 
-from locutor.cli import recipe
-from locutor.errors import Refusal
+from locutor import __version__
+from locutor.cli import compare, degrade, enhance, evaluate, exported, methods, recipe
+from locutor.errors import Caveat, Refusal
+
+PASSES_ON = {"allow_extra_args": True, "ignore_unknown_options": True}  # to the launcher, and then to Snakemake
 
 app = typer.Typer(
-    help="Speaker verification under noise and channel mismatch. To start: locutor init && locutor run",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(recipe.run)
+app.command()(recipe.init)
+app.command(context_settings=PASSES_ON)(recipe.run)
+app.command()(recipe.clean)
+app.command()(methods.methods)
+app.command("eval")(evaluate.evaluate)
+app.command()(compare.compare)
+app.command(context_settings=PASSES_ON)(recipe.export)
+app.command()(exported.enrol)
+app.command()(exported.verify)
+app.command()(exported.identify)
+app.command()(enhance.enhance)
+app.command()(degrade.degrade)
+app.command(context_settings=PASSES_ON)(recipe.features)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"locutor {__version__}")
+        raise typer.Exit
 
 
 @app.callback()
-def _commands() -> None:
-    pass
+def _commands(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Speaker verification under noise and channel mismatch.
+
+    \b
+    Example:
+      locutor init && locutor run                  the reports' experiments, on a built-in sample
+      locutor run --config corpus=my/speech        the same, on your own speech
+      locutor export --help                        each command's options, and an example
+    """
 
 
-def main() -> None:
-    try:
-        app(prog_name="locutor")
-    except (Refusal, OSError) as error:
-        print(f"locutor: {error}", file=sys.stderr)
-        sys.exit(2)
+def _show_warning(message: Warning | str, category: type[Warning], *place: Any, **_: Any) -> None:
+    text = (
+        f"Note: {message}\n" if issubclass(category, Caveat) else warnings.formatwarning(message, category, *place[:2])
+    )
+    sys.stderr.write(text)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    with warnings.catch_warnings():
+        warnings.showwarning = _show_warning
+        try:
+            app(arguments, prog_name="locutor")
+        except (Refusal, OSError) as error:
+            print(f"locutor: {error}", file=sys.stderr)
+            sys.exit(2)

@@ -1,8 +1,17 @@
-"""The commands that set up, run and tidy the recipe in the current folder."""
+"""The commands that work on the recipe in the current folder."""
 
 import os
+from pathlib import Path
+from typing import Annotated
 
 import typer
+
+from locutor.errors import Refusal
+
+SystemName = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="A preset, or experiment/system[@condition]. [default: the config's `system`]"),
+]
 
 
 def run(context: typer.Context) -> None:
@@ -18,3 +27,103 @@ def run(context: typer.Context) -> None:
     from locutor.recipe.launch import launch
 
     raise typer.Exit(launch(context.args, os.environ.get("LOCUTOR_COMMAND", "locutor run")))
+
+
+def init() -> None:
+    """Write a commented config.yaml, with every setting at its default, in this folder.
+
+    \b
+    Example:
+      mkdir study && cd study && locutor init && locutor run
+    """
+    from locutor.recipe.home import HOME
+
+    text = (HOME / "config.yaml").read_text(encoding="utf-8").replace("./run.sh", "locutor run")
+    try:
+        with Path("config.yaml").open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise Refusal("config.yaml exists already, and is left as it is. Edit it, or move it away first.") from None
+    print("Wrote config.yaml. Set `corpus` in it, or leave it for the built-in sample, then: locutor run")
+
+
+def clean(yes: Annotated[bool, typer.Option("--yes", "-y", help="Remove without asking.")] = False) -> None:
+    """Show, then remove, the stages under exp/ that no current experiment uses.
+
+    An experiment is current while its folder results/NAME/EXPERIMENT/ exists. A later run makes again what it needs.
+
+    \b
+    Example:
+      rm -r results/old-ablation && locutor clean
+    """
+    from locutor.recipe.cleaning import remove, size_in_bytes, unused
+    from locutor.recipe.dag import lock_folder
+
+    if Path("exp").is_dir():
+        lock_folder()
+    if not (sizes := {path: size_in_bytes(path) / 1e6 for path in unused()}):
+        print("Nothing under exp/ is unused.")
+        return
+    print("\n".join(f"{megabytes:9.1f} MB  {path}" for path, megabytes in sizes.items()))
+    total = f"{len(sizes):,} unused stages and lists, {sum(sizes.values()):,.1f} MB"
+    if not yes:
+        typer.confirm(f"Remove these {total}?", abort=True)
+    for path in sizes:
+        remove(path)
+    print(f"Removed {total}.")
+
+
+def export(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="The file to write, such as my.system.")],
+    system: SystemName = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite FILE if it exists.")] = False,
+) -> None:
+    """Save a trained and calibrated system as one file, for enrol, verify and identify.
+
+    It takes the same --config and --configfile as run, and reuses the stages under exp/.
+
+    \b
+    Example:
+      locutor export my.system --system fa/eigenchannel@recorded --config corpus=my/speech
+    """
+    _check_first(file)
+    if file.is_dir() or (file.exists() and not replace):
+        raise Refusal(f"{file} exists, and speakers may be enrolled with it. Name another file, or give --replace.")
+    from locutor.cli.exported import say_notes
+    from locutor.recipe.choice import Choice
+    from locutor.recipe.exporting import trained_system
+
+    trained = trained_system(Choice(system, context.args))
+    trained.save(file)
+    say_notes(trained)
+    print(f"Wrote {file} ({file.stat().st_size / 1e6:.1f} MB): system {trained.digest}, trained on {trained.corpus}.")
+    for side, commands in (("enrol", "enrol"), ("test", "verify and identify")):
+        if labels := trained.needed_labels(side):
+            print(f"Give {commands}: {' '.join(f'--label {label}=VALUE' for label in labels)}")
+
+
+def features(
+    context: typer.Context,
+    folder: Annotated[Path, typer.Argument(help="Where to write feats.ark, feats.scp and utt2spk.")],
+    system: SystemName = None,
+) -> None:
+    """Write a corpus's features, as they reach a system's UBM, as Kaldi ark and scp.
+
+    It takes the same --config and --configfile as run. Pauses are dropped.
+
+    \b
+    Example:
+      locutor features mfcc --config corpus=my/speech 'system={features: {coefficients: 19}}'
+    """
+    _check_first(folder)
+    from locutor.recipe.choice import Choice
+    from locutor.recipe.feature_archive import write_features
+
+    count = write_features(Choice(system, context.args), folder)
+    print(f"Wrote the features of {count:,} utterances: {folder / 'feats.scp'}")
+
+
+def _check_first(output: Path) -> None:
+    if str(output).startswith("-"):
+        raise Refusal(f"name what to write before {output}. --help shows an example.")

@@ -31,18 +31,18 @@ def write_data_folders(corpus: Corpus, split: Split, folder: Path) -> None:
                 write_if_changed(folder / role / name, _sorted_lines(entries))
             else:
                 (folder / role / name).unlink(missing_ok=True)
-    models = {_token(model): _tokens(own) for model, own in split.models.items()}
+    models = {kaldi_token(model): _tokens(own) for model, own in split.models.items()}
     write_if_changed(folder / "enrolment", _sorted_lines(models))
     write_if_changed(folder / "trials", _trial_lines(split))
 
 
-def _token(name: str) -> str:
+def kaldi_token(name: str) -> str:
     """Kaldi's ids hold no white space, so it is written as in a URL."""
     return re.sub(r"\s|%(?=[0-9A-F]{2})", lambda found: quote(found[0]), name)
 
 
 def _tokens(names: Iterable[str]) -> str:
-    return " ".join(sorted(map(_token, names)))
+    return " ".join(sorted(map(kaldi_token, names)))
 
 
 def _sorted_lines(entries: Mapping[str, str]) -> str:
@@ -50,16 +50,16 @@ def _sorted_lines(entries: Mapping[str, str]) -> str:
 
 
 def _files(utterances: Sequence[Utterance]) -> dict[str, dict[str, str]]:
-    by_id = {_token(utterance.id): utterance for utterance in utterances}
-    speakers = {_token(speaker): own for speaker, own in grouped(utterances, "speaker").items()}
+    by_id = {kaldi_token(utterance.id): utterance for utterance in utterances}
+    speakers = {kaldi_token(speaker): own for speaker, own in grouped(utterances, "speaker").items()}
     segmented = any(u.start or u.end is not None or u.channel is not None for u in utterances)
     return {
         "wav.scp": {name: _source(utterance) for name, utterance in by_id.items()},
-        "utt2spk": {name: _token(utterance.speaker) for name, utterance in by_id.items()},
+        "utt2spk": {name: kaldi_token(utterance.speaker) for name, utterance in by_id.items()},
         "spk2utt": {speaker: _tokens(utterance.id for utterance in own) for speaker, own in speakers.items()},
         "spk2gender": {speaker: own[0].sex for speaker, own in speakers.items() if own[0].sex},
         "utt2dur": {name: f"{utterance.seconds:.3f}" for name, utterance in by_id.items()},
-        "utt2session": {name: _token(utterance.session) or "-" for name, utterance in by_id.items()},
+        "utt2session": {name: kaldi_token(utterance.session) or "-" for name, utterance in by_id.items()},
         "segments": {name: f"{name} {_segment(u)}" for name, u in by_id.items()} if segmented else {},
     }
 
@@ -80,6 +80,6 @@ def _source(utterance: Utterance) -> str:
 
 def _trial_lines(split: Split) -> str:
     trials = split.trials
-    models, tests = ([_token(name) for name in names.tolist()] for names in (trials.models, trials.tests))
+    models, tests = ([kaldi_token(name) for name in names.tolist()] for names in (trials.models, trials.tests))
     rows = zip(trials.model_index.tolist(), trials.test_index.tolist(), trials.target.tolist(), strict=True)
     return "".join(f"{models[model]} {tests[test]} {'' if target else 'non'}target\n" for model, test, target in rows)

@@ -1,16 +1,75 @@
 """Training a system in memory."""
 
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
-from locutor.arrays import Arrays
+import numpy as np
+
+from locutor.arrays import Array, Arrays
+from locutor.corpus.folds import FOLDS, development_folds
+from locutor.corpus.split import Split
+from locutor.corpus.utterance import Utterance
+from locutor.errors import Caveat, Refusal
+from locutor.scores.calibration import Calibration
 from locutor.system.chain import Chain, Link, source_facts, split_after
 from locutor.system.facts import Observation, label_table, labels_of, model_labels
+from locutor.system.listening import listen
 from locutor.system.normalising import cohort_members
-from locutor.system.step import Background
+from locutor.system.portability import entering_facts
+from locutor.system.slots import CORRUPTION
+from locutor.system.step import Background, Setting
+from locutor.system.system import Copy, System
+from locutor.system.trained import TrainedSystem, wired
 from locutor.system.verifier import Impostors, Verifier
 from locutor.system.wiring import Wiring
+
+SAME_SESSION = "The calibration was trained on same-session trials, so its ratios are likely to be overconfident."
+
+
+def train_system(system: System, setting: Setting, threads: int = 1) -> TrainedSystem:
+    """Train on the setting's background, whose lowest rate is `setting.rate`, and calibrate on its folds."""
+    utterances = {each.id: each for each in sorted(setting.background or (), key=lambda each: each.id)}
+    calibration = _calibration(system, setting, utterances, threads) if system.chosen("calibration") else None
+    return TrainedSystem(system, _members(system, setting, list(utterances.values()), threads), calibration)
+
+
+def _members(system: System, setting: Setting, background: Sequence[Utterance], threads: int) -> tuple[Verifier, ...]:
+    settings = (replace(setting, rate=part.working_rate(setting.rate), background=background) for part in system.parts)
+    wirings = [wired(system, part, own) for part, own in zip(system.parts, settings, strict=True)]
+    facts = {fact for wiring in wirings for side in ("enrol", "test") for fact in entering_facts(wiring, side)}
+    heard = [listen(each, facts) for each in background]
+    return tuple(fit(wiring, heard, threads) for wiring in wirings)
+
+
+def _calibration(system: System, setting: Setting, utterances: Mapping[str, Utterance], threads: int) -> Calibration:
+    """Each fold of the speakers is scored by a system that the other folds trained."""
+    folds, same_session = development_folds(list(utterances.values()))
+    if not folds:
+        raise Refusal(f"calibration needs {2 * FOLDS} background speakers with 2 utterances each. Add speakers.")
+    if same_session:
+        warnings.warn(SAME_SESSION, Caveat, stacklevel=1)
+    method, terms, targets = system.chosen("calibration"), [], []
+    copies = [CORRUPTION.parse(each, "calibration.tests") for each in method.tests or [None]]
+    for fold in folds:
+        members = _members(system, setting, [utterances[each] for each in fold.background], threads)
+        terms += _fold_terms(TrainedSystem(system, members), fold, utterances, copies)
+        targets += [fold.trials.target] * len(copies)
+    return method.fit(np.vstack(terms), np.concatenate(targets))
+
+
+def _fold_terms(
+    trained: TrainedSystem, fold: Split, utterances: Mapping[str, Utterance], copies: Sequence[Copy]
+) -> Iterator[Array]:
+    """The calibration's inputs for the fold's trials, with the tests under each of the corruptions in turn."""
+    speakers = trained.enrol({name: [utterances[each] for each in ids] for name, ids in fold.models.items()})
+    trials, method = fold.trials, trained.system.chosen("calibration")
+    for copy in copies:
+        members = tuple(replace(x, wiring=replace(x.wiring, condition={"test": copy})) for x in trained.members)
+        corrupted = replace(trained, members=members, saved_digest=trained.digest)
+        scores, labels = corrupted.member_scores(speakers, [utterances[each] for each in trials.tests])
+        yield method.terms(scores[trials.model_index, trials.test_index], labels, trials.test_index)
 
 
 def fit(wiring: Wiring, background: Sequence[Observation], threads: int = 1) -> Verifier:
@@ -42,11 +101,12 @@ def gather_impostors(verifier: Verifier, background: Sequence[Observation]) -> I
     sessions, utterances = cohort_members([(each["label:speaker"], each["label:session"]) for each in background])
     impostors = Impostors()
     if "z" in blocks:
-        impostors = replace(impostors, tests=verifier.tests([background[i] for i in utterances], "background"))
+        tests = verifier.tests([background[i] for i in utterances], "background")
+        impostors = replace(impostors, tests=tests.copy, test_labels=label_table(map(labels_of, tests)))
     if "t" in blocks:
         seen = list(verifier.enrolments(([background[i] for i in each] for each in sessions.values()), "background"))
         labels = label_table(model_labels([labels_of(each) for each in session]) for session in seen)
         impostors = replace(impostors, models=verifier.models(seen), model_labels=labels)
     if "zt" in blocks:
-        impostors = replace(impostors, zt=verifier.raw_scores(impostors.models, impostors.tests))
+        impostors = replace(impostors, zt=verifier.raw_scores(impostors.models, impostors.tests()))
     return impostors

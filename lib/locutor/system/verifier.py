@@ -1,6 +1,6 @@
-"""A trained system in memory: it enrols speakers and scores recordings, as the recipe's jobs do on disk."""
+"""One trained chain in memory: it enrols speakers and scores recordings, as the recipe's jobs do on disk."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,8 +10,8 @@ from locutor.arrays import Array, Arrays
 from locutor.system.chain import Chain
 from locutor.system.facts import Observation, label_table, labels_of
 from locutor.system.normalising import Cohort
-from locutor.system.scoring import enrol_all, score_matrix
-from locutor.system.wiring import Routes, Wiring
+from locutor.system.scoring import TEST_BATCH, batches, concatenate, enrol_all, score_matrix
+from locutor.system.wiring import Wiring
 
 
 @dataclass(frozen=True)
@@ -20,16 +20,26 @@ class Impostors:
 
     models: Arrays = field(default_factory=dict)  # as the scorer enrolled them
     model_labels: Arrays = field(default_factory=dict)
-    tests: Sequence[Observation] = ()  # as the scorer reads them
+    tests: Callable[[], Sequence[Observation]] = list  # as the scorer reads them; fetched only for an enrolment
+    test_labels: Arrays = field(default_factory=dict)
     zt: Array | None = None  # (models, tests) scores
 
 
 @dataclass(frozen=True)
-class Speakers:
-    """Enrolled speakers: the scorer's arrays, and their scores on the cohort's utterances if Z-norm needs them."""
+class Models:
+    """Speakers' models: the scorer's arrays, and their scores on the cohort's utterances if Z-norm needs them."""
 
-    models: Arrays
+    arrays: Arrays
     z: Array | None = None
+
+    def take(self, indices: Sequence[int] | Array) -> "Models":
+        return Models(
+            {name: x[indices] for name, x in self.arrays.items()}, None if self.z is None else self.z[indices]
+        )
+
+    def joined(self, other: "Models") -> "Models":
+        z = None if self.z is None or other.z is None else np.vstack([self.z, other.z])
+        return Models(concatenate([self.arrays, other.arrays]), z)
 
 
 @dataclass(frozen=True)
@@ -38,45 +48,42 @@ class Verifier:
     fitted: Mapping[str, Arrays]  # by place
     impostors: Impostors = field(default_factory=Impostors)
 
-    def observe(self, routes: Routes, recordings: Sequence[Observation], wanted: set[str]) -> Iterator[Observation]:
-        """The recordings through each route in turn."""
-        for route in routes:
-            yield from Chain.prepare(route, self.fitted).run(recordings, wanted)
-
     def enrolments(self, speakers: Iterable[Sequence[Observation]], role: str = "enrol") -> Iterator[list[Observation]]:
         chains = [Chain.prepare(route, self.fitted) for route in self.wiring.enrolment(role)]
         wanted = self.wiring.enrolment_facts()
         return ([seen for chain in chains for seen in chain.run(recordings, wanted)] for recordings in speakers)
 
     def tests(self, recordings: Sequence[Observation], role: str = "test") -> list[Observation]:
-        return list(self.observe(self.wiring.test(role), recordings, self.wiring.test_facts()))
+        """The recordings as the scorer reads them, in each of the role's copies in turn."""
+        chains = (Chain.prepare(route, self.fitted) for route in self.wiring.test(role))
+        return [seen for chain in chains for seen in chain.run(recordings, self.wiring.test_facts())]
 
     def models(self, enrolments: Iterable[Sequence[Observation]]) -> Arrays:
         return enrol_all(self.wiring.system.scorer, self._scorer_model, enrolments)
 
-    def enrol(self, speakers: Iterable[Sequence[Observation]]) -> Speakers:
+    def enrol(self, speakers: Iterable[Sequence[Observation]]) -> Models:
         """Models of speakers, each given as a list of recordings."""
-        models = self.models(self.enrolments(speakers))
-        return Speakers(models, self.raw_scores(models, self.impostors.tests) if self.impostors.tests else None)
+        models, cohort = self.models(self.enrolments(speakers)), self.impostors.tests()
+        return Models(models, self.raw_scores(models, cohort) if cohort else None)
 
     def raw_scores(self, models: Arrays, tests: Sequence[Observation]) -> Array:
-        everyone = np.arange(len(next(iter(models.values()))))
+        scorer, everyone = self.wiring.system.scorer, np.arange(len(next(iter(models.values()))))
 
         def fetch(indices: Array) -> Arrays:
             return {name: array[indices] for name, array in models.items()}
 
-        return score_matrix(self.wiring.system.scorer, self._scorer_model, fetch, everyone, tests)
+        blocks = batches(tests, TEST_BATCH)
+        return np.hstack([score_matrix(scorer, self._scorer_model, fetch, everyone, block) for block in blocks])
 
-    def score(self, speakers: Speakers, recordings: Sequence[Observation]) -> tuple[Array, Arrays]:
+    def score(self, speakers: Models, recordings: Sequence[Observation]) -> tuple[Array, Arrays]:
         """(speakers, recordings) scores, normalised if the system says so, and the recordings' labels."""
         tests, system, impostors = self.tests(recordings), self.wiring.system, self.impostors
-        raw, labels = self.raw_scores(speakers.models, tests), label_table(map(labels_of, tests))
+        raw, labels = self.raw_scores(speakers.arrays, tests), label_table(map(labels_of, tests))
         if not system.chosen("norm"):
             return raw, labels
         t = self.raw_scores(impostors.models, tests) if impostors.models else None
         blocks = {name: x for name, x in (("z", speakers.z), ("t", t), ("zt", impostors.zt)) if x is not None}
-        utterances = label_table(map(labels_of, impostors.tests))
-        cohort = Cohort(system.chosen("norm"), system.slots["cohort"], utterances, impostors.model_labels)
+        cohort = Cohort(system.chosen("norm"), system.slots["cohort"], impostors.test_labels, impostors.model_labels)
         model_index, test_index = np.indices(raw.shape).reshape(2, -1)
         return cohort.normalise(raw.ravel(), model_index, test_index, blocks, labels).reshape(raw.shape), labels
 
