@@ -85,7 +85,7 @@ def _entries(path: Path, listing: Listing) -> Entries:
 
 
 def _locate(folder: Path, entry: str) -> tuple[str, str]:
-    """A file, or a command with the folder to run it in. Kaldi's relative paths start at the recipe, somewhere above."""
+    """A file, or a command and the folder to run it in. Relative paths start at the recipe, somewhere above."""
     places = (folder, *folder.parents)
     if entry.endswith("|"):
         relative = [

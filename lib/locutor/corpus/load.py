@@ -45,7 +45,7 @@ class Corpus:
 
 
 def load_corpus(settings: CorpusSettings, data: Path, cache: Path) -> Corpus:
-    """Read, check and summarise the corpus. Audio that it makes or fetches goes under `data`, findings under `cache`."""
+    """Read, check and summarise the corpus. Audio made or fetched goes under `data`, and findings under `cache`."""
     data, faults = data.absolute(), list[str]()
     listing = _attempt(faults, lambda: _listing(settings.corpus, settings, data, settings.layout)) or Listing()
     if settings.background:

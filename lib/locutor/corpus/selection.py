@@ -59,5 +59,6 @@ def _unmatched(utterances: Sequence[Utterance], column: str, values: Sequence[st
         return unknown("column", column, columns)
     present = {utterance.column(column) for utterance in utterances} - {""}
     if present.isdisjoint(values):
-        return f"no recording has {column} {' or '.join(values)}. The corpus has: {', '.join(sorted(present)[:20]) or 'none'}."
+        some = ", ".join(sorted(present)[:20]) or "none"
+        return f"no recording has {column} {' or '.join(values)}. The corpus has: {some}."
     return ""
