@@ -1,0 +1,186 @@
+title: Subspace and SVM classifiers
+source: RT_051 section 5.4, Table 1
+about: |
+  The report ranks classifiers by quoting the I4U consortium's results in the NIST 2008 evaluation. Here the same kinds
+  of system share one front end, one UBM and one set of trials, with no score normalisation unless a row says so.
+  MLLR, eigenvoices and the i-vector back ends, which the report describes, stand beside them.
+
+  The report's figure for the Bhattacharyya kernel (BK) repeats that of the fusion, while its text calls JFA the best
+  single system. So no claim here ranks BK. Claims marked "Control" are not the report's: they test why a method loses.
+
+# Ranks, relevance factors and shrinkage are the methods' defaults, which were set on background speakers only.
+conditions:
+  recorded: {about: The audio as it is.}
+  telephone:
+    about: Every speaker and session goes through its own simulated call.
+    all: telephone
+    system: {filterbank: {bands: 24, low_hz: 200, high_hz: 3500}}
+
+systems:
+  gmm-ubm: {about: MAP-adapted means and no session compensation.}
+  eigenchannel: {scorer: eigenchannel}
+  eigenvoice: {scorer: eigenvoice}
+  jfa: {scorer: jfa}
+
+  glds: {vector: glds, scorer: svm}
+  gsv: {vector: gsv, scorer: svm}
+  bk: {vector: bhattacharyya, scorer: svm}
+  mllr: {vector: mllr, scorer: svm}
+  glds-nap: {like: glds, project: nap}
+  gsv-nap: {like: gsv, project: nap}
+  bk-nap: {like: bk, project: nap}
+  mllr-nap: {like: mllr, project: nap}
+  gsv-wccn: {like: gsv, project: wccn}
+  eigenchannel-bk-fusion: {fuse: [eigenchannel, bk], calibration: logistic}
+
+  ivector-cosine: {vector: ivector, scorer: cosine}
+  ivector-wccn: {like: ivector-cosine, project: [length, wccn]}
+  ivector-lda: {like: ivector-cosine, project: [length, lda]}
+  ivector-plda: {like: ivector-cosine, scorer: plda}
+
+  # Controls
+  jfa-linear:
+    about: JFA scored as the eigenchannel system is.
+    scorer: {method: jfa, scoring: linear}
+  eigenvoice-residual:
+    about: Eigenvoices with MAP's residual added back.
+    scorer: {method: eigenvoice, relevance: 10}
+    conditions: [recorded]
+  ivector-rank-400:
+    about: A subspace four times as wide.
+    vector: {method: ivector, rank: 400, iterations: 5}
+    scorer: cosine
+    conditions: [recorded]
+  ivector-wccn-unshrunk:
+    about: The within-speaker covariance as estimated.
+    like: ivector-cosine
+    project: [length, {method: wccn, shrinkage: 0}]
+    conditions: [recorded]
+  ivector-plda-unshrunk:
+    about: Both covariances as estimated.
+    like: ivector-cosine
+    scorer: {method: plda, within_shrinkage: 0, between_shrinkage: 0}
+    conditions: [recorded]
+  gsv-plda:
+    about: PLDA on the whole supervector, with no subspace before it.
+    vector: gsv
+    scorer: plda
+  gsv-any-length:
+    about: The SVM with no length normalisation.
+    vector: gsv
+    scorer: {method: svm, length_norm: false}
+    conditions: [recorded]
+  gsv-32-gaussians:
+    about: A supervector of about the size of an MLLR transform.
+    like: gsv
+    ubm: {gaussians: 32}
+  gsv-128-gaussians:
+    about: A supervector of about the size of the GLDS expansion.
+    like: gsv
+    ubm: {gaussians: 128}
+
+reference: gmm-ubm
+published_on: the I4U consortium's systems in the NIST 2008 evaluation, as quoted in RT_051 Table 1
+published:
+  gmm-ubm@telephone: {eer: 8.10}
+  eigenchannel@telephone: {eer: 5.22}
+  jfa@telephone: {eer: 3.11}
+  glds@telephone: {eer: 4.44}
+  gsv@telephone: {eer: 4.43}
+  bk@telephone: {eer: 2.05}
+  eigenchannel-bk-fusion@telephone: {eer: 2.05}
+
+tables:
+  - name: table-1
+    title: The systems of the report's Table 1
+    rows:
+      GMM-UBM: "gmm-ubm@{}"
+      Eigenchannel: "eigenchannel@{}"
+      JFA: "jfa@{}"
+      GLDS-SVM: "glds@{}"
+      GSV-SVM: "gsv@{}"
+      BK-SVM: "bk@{}"
+      Eigenchannel fused with BK-SVM: "eigenchannel-bk-fusion@{}"
+    columns: [recorded, telephone]
+    metrics: [eer]
+
+figures:
+  - kind: det
+    name: recorded
+    rows:
+      gmm-ubm: gmm-ubm@recorded
+      eigenchannel: eigenchannel@recorded
+      jfa: jfa@recorded
+      glds: glds@recorded
+      gsv: gsv@recorded
+      bk: bk@recorded
+      eigenchannel-bk-fusion: eigenchannel-bk-fusion@recorded
+  - kind: grid
+    name: methods
+    title: Every method
+    columns: [recorded, telephone]
+    rows:
+      gmm-ubm: "gmm-ubm@{}"
+      eigenchannel: "eigenchannel@{}"
+      eigenvoice: "eigenvoice@{}"
+      jfa: "jfa@{}"
+      glds: "glds@{}"
+      glds-nap: "glds-nap@{}"
+      gsv: "gsv@{}"
+      gsv-nap: "gsv-nap@{}"
+      gsv-wccn: "gsv-wccn@{}"
+      bk: "bk@{}"
+      bk-nap: "bk-nap@{}"
+      mllr: "mllr@{}"
+      mllr-nap: "mllr-nap@{}"
+      ivector-cosine: "ivector-cosine@{}"
+      ivector-wccn: "ivector-wccn@{}"
+      ivector-lda: "ivector-lda@{}"
+      ivector-plda: "ivector-plda@{}"
+      eigenchannel-bk-fusion: "eigenchannel-bk-fusion@{}"
+
+claims:
+  - text: Session compensation improves the GMM-UBM, as recorded.
+    holds:
+      - eigenchannel@recorded < gmm-ubm@recorded
+      - jfa@recorded < gmm-ubm@recorded
+  - text: JFA beats eigenchannels, as recorded.
+    holds: [jfa@recorded < eigenchannel@recorded]
+  - text: JFA beats the GLDS and GSV kernels, as recorded.
+    holds:
+      - jfa@recorded < glds@recorded
+      - jfa@recorded < gsv@recorded
+  - text: The GLDS and GSV kernels beat eigenchannels, as recorded.
+    holds:
+      - glds@recorded < eigenchannel@recorded
+      - gsv@recorded < eigenchannel@recorded
+  - text: Fusion with BK improves on eigenchannels, as recorded.
+    holds: [eigenchannel-bk-fusion@recorded < eigenchannel@recorded]
+  - text: Session compensation improves the GMM-UBM, over the telephone.
+    holds:
+      - eigenchannel@telephone < gmm-ubm@telephone
+      - jfa@telephone < gmm-ubm@telephone
+  - text: JFA beats eigenchannels, over the telephone.
+    holds: [jfa@telephone < eigenchannel@telephone]
+  - text: JFA beats the GLDS and GSV kernels, over the telephone.
+    holds:
+      - jfa@telephone < glds@telephone
+      - jfa@telephone < gsv@telephone
+  - text: The GLDS and GSV kernels beat eigenchannels, over the telephone.
+    holds:
+      - glds@telephone < eigenchannel@telephone
+      - gsv@telephone < eigenchannel@telephone
+  - text: Fusion with BK improves on eigenchannels, over the telephone.
+    holds: [eigenchannel-bk-fusion@telephone < eigenchannel@telephone]
+  - text: "Control: eigenvoices lose because new speakers lie outside their subspace."
+    holds: [eigenvoice-residual@recorded < eigenvoice@recorded]
+  - text: "Control: i-vectors lose because their subspace is too narrow."
+    holds:
+      - ivector-rank-400@recorded < ivector-cosine@recorded
+      - gsv-plda@recorded < ivector-plda@recorded
+  - text: "Control: the covariances of i-vectors need shrinkage."
+    holds:
+      - ivector-wccn@recorded < ivector-wccn-unshrunk@recorded
+      - ivector-plda@recorded < ivector-plda-unshrunk@recorded
+  - text: "Control: JFA scores better by the cosine of its factors than linearly."
+    holds: [jfa@recorded < jfa-linear@recorded]
