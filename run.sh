@@ -2,5 +2,5 @@
 # Run the recipe: ./run.sh [--config KEY=VALUE ...] [--configfile FILE] [Snakemake's options]
 set -euo pipefail
 home=$(dirname "$0")
-"$home/envs/setup.sh"
+"$home/envs/setup.sh" $([[ " $* " == *" benchmark "* ]] && echo benchmark)
 LOCUTOR_COMMAND=./run.sh exec "$home/.venv/bin/python" -m locutor run "$@"
