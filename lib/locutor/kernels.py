@@ -6,6 +6,8 @@ from typing import Any
 import numba
 import numpy as np
 
+from locutor.arrays import Array
+
 LOG2_E = np.float32(np.log2(np.e))
 EXP_LIMIT = np.float32(80)
 
@@ -24,3 +26,18 @@ def fast_exp(x: np.float32) -> np.float32:
     series = np.float32(1 / 24) + r * np.float32(1 / 120)
     series = np.float32(1) + r * (np.float32(1) + r * (np.float32(1 / 2) + r * (np.float32(1 / 6) + r * series)))
     return series * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
+
+
+@kernel
+def largest(values: Array) -> np.float32:
+    """The maximum of float32 values. It compares their bits as integers, since only that form vectorises."""
+    top = np.int32(-(2**31))
+    for i in range(len(values)):
+        top = max(top, _ordered(np.float32(values[i]).view(np.int32)))
+    return np.int32(_ordered(top)).view(np.float32)
+
+
+@kernel
+def _ordered(bits: np.int32) -> np.int32:
+    """Reverse the order of the negative numbers. This is its own inverse."""
+    return np.int32(bits ^ ((bits >> 31) & 0x7FFFFFFF))

@@ -11,7 +11,7 @@ from locutor.gmm.mixture import Mixture
 from locutor.gmm.scoring import corrections, log_ratios, select_gaussians
 from locutor.gmm.statistics import accumulate
 from locutor.gmm.training import expect, maximise, sample_frames, train_mixture
-from locutor.kernels import fast_exp
+from locutor.kernels import fast_exp, largest
 
 
 @pytest.fixture
@@ -34,6 +34,12 @@ def test_fast_exp_is_accurate_and_bounded():
     points = np.linspace(-79, 79, 2001, dtype=np.float32)
     np.testing.assert_allclose([fast_exp(x) for x in points], np.exp(points.astype(float)), rtol=1e-5)
     assert 0 < fast_exp(np.float32(-1e4)) < 1e-30 < 1e30 < fast_exp(np.float32(1e4)) < np.inf
+
+
+@pytest.mark.parametrize("centre", [-50, 0, 50])
+def test_largest_is_the_maximum_whatever_the_signs(rng, centre):
+    values = rng.normal(centre, 1, 203).astype(np.float32)
+    assert largest(values) == values.max()
 
 
 def test_statistics_match_the_plain_formulas(ubm, frames):

@@ -7,7 +7,7 @@ import numpy as np
 
 from locutor.arrays import Array
 from locutor.gmm.mixture import Mixture
-from locutor.kernels import fast_exp, kernel
+from locutor.kernels import fast_exp, kernel, largest
 
 BLOCK = 256  # frames whose posteriors stay in cache
 NEGLIGIBLE = np.float32(-30)  # nats below the best Gaussian; smaller posteriors would become slow denormal numbers
@@ -66,10 +66,7 @@ def _weighted_terms(terms: Array, natural: Array) -> tuple[Array, float]:
 @kernel
 def _exponentiate(row: Array) -> tuple[np.float32, np.float32]:
     """Replace log densities by densities relative to the largest. Returns that largest, and their sum."""
-    best = row[0]
-    for g in range(len(row)):
-        best = max(best, row[g])
-    total = np.float32(0)
+    best, total = largest(row), np.float32(0)
     for g in range(len(row)):
         row[g] = fast_exp(max(row[g] - best, NEGLIGIBLE))
         total += row[g]
