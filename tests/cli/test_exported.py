@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import os
 import subprocess
@@ -13,7 +14,7 @@ import yaml
 
 from locutor import Speakers, TrainedSystem, read_corpus, train
 
-QUALITY = {"quality": ["estimated_snr_db"], "tests": ["none", {"method": "white", "snr_db": 10}]}
+QUALITY = {"method": "logistic", "quality": ["estimated_snr_db"], "tests": ["none", {"method": "white", "snr_db": 10}]}
 SYSTEMS = {
     "map": {},
     "normalised": {"norm": "zt-norm", "cohort": {"method": "nearest", "fraction": 0.8}},
@@ -182,7 +183,7 @@ def test_clean_removes_only_what_no_results_use(study, locutor, tmp_path, monkey
     for path in stale + foreign:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
-    monkeypatch.setattr("sys.stdin", Path(os.devnull).open())
+    monkeypatch.setattr("sys.stdin", io.StringIO("n\n"))
     assert "exp/ubm/em-0123456789ab" in locutor("clean", status=1).out
     assert all(path.exists() for path in stale)
     locutor("clean", "--yes")

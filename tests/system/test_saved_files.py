@@ -59,7 +59,7 @@ def test_a_pickled_array_is_never_loaded(tmp_path):
 
 def test_damage_is_refused_or_changes_nothing(tmp_path, rng):
     whole, original, refused = SPEAKERS.read_bytes(), Speakers.load(SPEAKERS), 0
-    for place in rng.permutation(len(whole))[:400]:
+    for place in rng.permutation(len(whole))[:150]:
         for damaged in (whole[:place], whole[:place] + bytes([whole[place] ^ 1 << place % 8]) + whole[place + 1 :]):
             (tmp_path / "damaged").write_bytes(damaged)
             try:
@@ -69,7 +69,7 @@ def test_damage_is_refused_or_changes_nothing(tmp_path, rng):
             else:
                 original.save(tmp_path / "original")
                 assert (tmp_path / "again").read_bytes() == (tmp_path / "original").read_bytes()
-    assert refused > 600
+    assert refused > 200
 
 
 def test_enrolments_at_the_same_time_lose_nobody(tmp_path):

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from locutor import __version__
-from locutor.cli import compare, degrade, enhance, evaluate, exported, methods, recipe
+from locutor.cli import check, compare, degrade, enhance, evaluate, exported, methods, recipe
 from locutor.errors import Caveat, Refusal
 
 PASSES_ON = {"allow_extra_args": True, "ignore_unknown_options": True}  # to the launcher, and then to Snakemake
@@ -22,6 +22,7 @@ app = typer.Typer(
 app.command()(recipe.init)
 app.command(context_settings=PASSES_ON)(recipe.run)
 app.command()(recipe.clean)
+app.command()(check.check)
 app.command()(methods.methods)
 app.command("eval")(evaluate.evaluate)
 app.command()(compare.compare)

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 # The pages under docs/methods/, and the slots that each explains.
 PAGES = {
     "enhancement": ("signal", "noise", "enhance"),
+    "features": ("spectrum", "vad", "filterbank", "features", "filter", "deltas", "normalise", "transform"),
+    "channels": ("transform", "scorer"),
+    "scores": ("norm", "cohort", "calibration"),
     "corruption": ("corruption",),
 }
 
