@@ -57,7 +57,7 @@ def load_corpus(settings: CorpusSettings, data: Path, cache: Path) -> Corpus:
         faults += checked.faults.values()
     known = {u.id: u for u in (*listing.utterances, *checked.usable) if u.id not in dropped}
     enrolments, listed = _own_lists(settings, listing, Directory(known.values(), dropped), faults)
-    refuse(faults + _leaks(list(known.values()), enrolments, listed))
+    refuse(faults + _leaks(list(known.values()), enrolments, listed, bool(settings.background)))
 
     utterances = sorted(checked.usable, key=lambda utterance: utterance.id)
     return Corpus(
@@ -152,13 +152,15 @@ def _own_lists(
     return enrolments, _attempt(faults, lambda: join_trials(_located(trials), directory, enrolments))
 
 
-def _leaks(utterances: list[Utterance], enrolments: Models, listed: ListedTrials | None) -> list[str]:
+def _leaks(utterances: list[Utterance], enrolments: Models, listed: ListedTrials | None, separate: bool) -> list[str]:
+    """Beside a `separate` background corpus, anyone in the main one may be evaluated unless a list says who is."""
     roles = grouped(utterances, "role")
     if listed:
         models, tests, trials = listed.models, listed.tests, listed.trials
     else:
         models, tests, trials = enrolments or grouped(roles.get("enrol", []), "speaker"), roles.get("test", []), None
-    evaluated = {utterance.id: utterance for own in (*models.values(), tests) for utterance in own}
+    candidates = roles.get("", []) if separate and not listed else []
+    evaluated = {utterance.id: utterance for own in (*models.values(), tests, candidates) for utterance in own}
     return background_leaks(roles.get("background", []), list(evaluated.values())) + trial_leaks(models, tests, trials)
 
 

@@ -20,11 +20,13 @@ Filter = dict[str, Annotated[tuple[str, ...], BeforeValidator(_as_texts)]]
 class Selection(Options):
     """Each role's filter maps manifest columns to the values that it keeps, such as `{session: [M1], task: D}`."""
 
-    sex: Literal["m", "f"] | None = Field(None, description="Keep speakers of one sex, in every role.")
-    targets: int | None = Field(None, ge=2, description="How many speakers to enrol. By default it fits the corpus.")
-    background: Filter = Field({}, description="The recordings that train the models.")
-    enrol: Filter = Field({}, description="The recordings that enrol a speaker.")
-    test: Filter = Field({}, description="The recordings that are tested.")
+    sex: Literal["m", "f"] | None = Field(default=None, description="Keep speakers of one sex, in every role.")
+    targets: int | None = Field(
+        default=None, ge=2, description="How many speakers to enrol. By default it fits the corpus."
+    )
+    background: Filter = Field(default={}, description="The recordings that train the models.")
+    enrol: Filter = Field(default={}, description="The recordings that enrol a speaker.")
+    test: Filter = Field(default={}, description="The recordings that are tested.")
 
     def check(self, utterances: Sequence[Utterance]) -> None:
         """Refuse a filter that names a column which the corpus lacks, or that keeps nothing."""

@@ -26,65 +26,82 @@ Pattern = Annotated[str, AfterValidator(_names_a_speaker)]
 class RawFormat(Options):
     """How to read audio that has no standard header."""
 
-    rate: int = Field(16000, ge=4000, le=384000, description="Samples per second.")
+    rate: int = Field(default=16000, ge=4000, le=384000, description="Samples per second.")
     encoding: Literal["PCM_16", "PCM_24", "PCM_32", "PCM_S8", "PCM_U8", "FLOAT", "ULAW", "ALAW"] = Field(
-        "PCM_16", description="How each sample is stored."
+        default="PCM_16", description="How each sample is stored."
     )
-    endian: Literal["little", "big"] = Field("little", description="Byte order.")
-    channels: int = Field(1, ge=1, le=64, description="Interleaved channels.")
-    header_bytes: int = Field(0, ge=0, description="Bytes to pass over at the start of each file.")
+    endian: Literal["little", "big"] = Field(default="little", description="Byte order.")
+    channels: int = Field(default=1, ge=1, le=64, description="Interleaved channels.")
+    header_bytes: int = Field(default=0, ge=0, description="Bytes to pass over at the start of each file.")
 
 
 class AhumadaOptions(Options):
     """How Ahumada and its sister corpus Gaudi name and store their files."""
 
     pattern: Pattern = Field(
-        r"(?i)(?:^|/)(?P<speaker>\d{3})(?P<session>[MT]\d)(?P<task>[A-Z])(?P<item>\d\d)\.\w+$",
+        default=r"(?i)(?:^|/)(?P<speaker>\d{3})(?P<session>[MT]\d)(?P<task>[A-Z])(?P<item>\d\d)\.\w+$",
         description="File names such as 003T1D00.WAV: speaker, session code, task and item.",
     )
     sessions: dict[str, str] = Field(
-        {"M4": "M1", "M5": "M2", "M6": "M3"},
+        default={"M4": "M1", "M5": "M2", "M6": "M3"},
         description="Session codes that are another microphone at the same sitting, and so the same session.",
     )
-    microphone: RawFormat = Field(RawFormat(rate=16000, header_bytes=20), description="M files with no known header.")
-    telephone: RawFormat = Field(RawFormat(rate=8000, header_bytes=20), description="T files with no known header.")
-    sex: Literal["m", "f"] = Field("m", description="The sex of the speakers, unless the pattern has a group for it.")
+    microphone: RawFormat = Field(
+        default=RawFormat(rate=16000, header_bytes=20), description="M files with no known header."
+    )
+    telephone: RawFormat = Field(
+        default=RawFormat(rate=8000, header_bytes=20), description="T files with no known header."
+    )
+    sex: Literal["m", "f"] = Field(
+        default="m", description="The sex of the speakers, unless the pattern has a group for it."
+    )
     measurements: str | None = Field(
-        None, description="A table of speaker, session, snr_db, attenuation_db and sensitivity_db for the T sessions."
+        default=None,
+        description="A table of speaker, session, snr_db, attenuation_db and sensitivity_db for the T sessions.",
     )
 
 
 class SampleOptions(Options):
     """The size of the built-in corpus of synthetic voices."""
 
-    targets: int = Field(50, ge=2, le=2000, description="Speakers who are enrolled and tested.")
-    background: int = Field(60, ge=2, le=2000, description="Speakers who train the models.")
-    sessions: int = Field(3, ge=1, le=20, description="Sessions per speaker.")
-    utterances: int = Field(2, ge=1, le=20, description="Utterances per session. An enrolment has one more.")
-    seconds: float = Field(3.5, ge=1, le=60, description="The length of an utterance.")
-    seed: int = Field(0, description="Another seed gives other voices.")
+    targets: int = Field(default=50, ge=2, le=2000, description="Speakers who are enrolled and tested.")
+    background: int = Field(default=60, ge=2, le=2000, description="Speakers who train the models.")
+    sessions: int = Field(default=3, ge=1, le=20, description="Sessions per speaker.")
+    utterances: int = Field(default=2, ge=1, le=20, description="Utterances per session. An enrolment has one more.")
+    seconds: float = Field(default=3.5, ge=1, le=60, description="The length of an utterance.")
+    seed: int = Field(default=0, description="Another seed gives other voices.")
 
 
 class CorpusSettings(Options):
     """Top-level configuration keys."""
 
     corpus: str = Field(
-        "sample", min_length=1, description="sample (synthetic voices), librispeech (a download), or a path."
+        default="sample", min_length=1, description="sample (synthetic voices), librispeech (a download), or a path."
     )
-    layout: Layout = Field("auto", description="How the corpus is laid out. auto recognises it from the folder.")
+    layout: Layout = Field(
+        default="auto", description="How the corpus is laid out. auto recognises it from the folder."
+    )
     pattern: Pattern | None = Field(
-        None, description="A regular expression over file paths. Its named groups become manifest columns."
+        default=None, description="A regular expression over file paths. Its named groups become manifest columns."
     )
-    raw: RawFormat | None = Field(None, description="The format of audio files that have no standard header.")
-    ahumada: AhumadaOptions = Field(AhumadaOptions(), description="File names and formats of the Ahumada corpus.")
-    trials: str | None = Field(None, description="A trial list (Kaldi, VoxCeleb or ALIZE NDX), scored as given.")
-    enrolment: str | None = Field(None, description="A list of models, each followed by the utterances that enrol it.")
-    background: str | None = Field(None, description="A separate corpus that trains the models.")
-    allow_commands: bool = Field(False, description="Run the shell commands in a Kaldi wav.scp. Read them first.")
+    raw: RawFormat | None = Field(default=None, description="The format of audio files that have no standard header.")
+    ahumada: AhumadaOptions = Field(
+        default=AhumadaOptions(), description="File names and formats of the Ahumada corpus."
+    )
+    trials: str | None = Field(
+        default=None, description="A trial list (Kaldi, VoxCeleb or ALIZE NDX), scored as given."
+    )
+    enrolment: str | None = Field(
+        default=None, description="A list of models, each followed by the utterances that enrol it."
+    )
+    background: str | None = Field(default=None, description="A separate corpus that trains the models.")
+    allow_commands: bool = Field(
+        default=False, description="Run the shell commands in a Kaldi wav.scp. Read them first."
+    )
     on_bad_audio: Literal["refuse", "skip"] = Field(
-        "refuse", description="skip drops unusable recordings, and counts them in the results."
+        default="refuse", description="skip drops unusable recordings, and counts them in the results."
     )
-    sample: SampleOptions = Field(SampleOptions(), description="The size of the built-in sample.")
+    sample: SampleOptions = Field(default=SampleOptions(), description="The size of the built-in sample.")
     librispeech_url: str = Field(
-        "https://www.openslr.org/resources/12", description="Where corpus=librispeech downloads its archives."
+        default="https://www.openslr.org/resources/12", description="Where corpus=librispeech downloads its archives."
     )

@@ -108,7 +108,7 @@ def _babble(rng: np.random.Generator, frames: int) -> tuple[Array, Array, Array]
     """Words of one to three syllables with pauses between: each phone, its length in frames and its loudness."""
     parts, left = [(0, 30, 0.0)], frames - 30
     while left > 60:
-        for _ in range(min(rng.integers(1, 4), left // 60)):
+        for _ in range(min(int(rng.integers(1, 4)), left // 60)):
             stress = np.exp(0.25 * rng.standard_normal())
             parts.append((int(rng.integers(VOWELS, len(PHONES))), int(rng.integers(10, 17)), stress))
             parts.append((int(rng.integers(VOWELS)), int(rng.integers(14, 28)), stress))
