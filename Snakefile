@@ -35,6 +35,7 @@ wildcard_constraints:
 rule all:
     input:
         f"results/{plan.name}/report.html",
+        lambda wildcards: FIGURES,
 
 
 include: "workflow/rules/features.smk"

@@ -1,10 +1,19 @@
+# Which figures an experiment draws is known only afterwards, so `--report` takes those that it finds.
+FIGURES = [
+    report(str(path), caption="../report/figure.rst", category=experiment, labels={"file": path.name})
+    for experiment in plan.experiments
+    for path in sorted(Path("results", plan.name, experiment).glob("*.png"))
+    if any(word.split("=")[0] == "--report" for word in sys.argv)
+]
+
+
 rule report:
     """One experiment's metrics, tables, figures and verdicts."""
     input:
         scores=plan.scores,
         plan=f"exp/plans/{plan.name}/{{experiment}}.json",
     output:
-        report(f"results/{plan.name}/{{experiment}}/metrics.tsv", caption="../report/metrics.rst", category="{experiment}"),
+        report(f"results/{plan.name}/{{experiment}}/metrics.tsv", caption="../report/metrics.rst", category="{experiment}", labels={"file": "metrics.tsv"}),
         f"results/{plan.name}/{{experiment}}/README.md",
     log:
         f"exp/plans/{plan.name}/{{experiment}}.log",
