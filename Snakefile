@@ -6,6 +6,7 @@ met. Every rule serves all the methods of its kind: see docs/architecture.md.
 """
 
 import sys
+from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(workflow.basedir, "lib")))

@@ -1,13 +1,13 @@
 """The examples of README.md and docs/ run as they are written.
 
-A page's `sh` blocks run in order in a fresh folder, and then its `python` blocks as one program. The
-folder holds a few synthetic voices as the corpus `my/speech/`, and the recordings and lists that `_furnish` names.
-`run`, `export` and `features` get tiny sizes and `name: sample`, and `run` and `./run.sh` are dry runs. A comment just
-above a block changes that:
+A page's `sh` blocks run in order in a fresh folder, and then its `python` blocks as one program. The folder holds a few
+synthetic voices as the corpus `my/speech/`, and the recordings and lists that `_furnish` writes. `run`, `export` and
+`features` get tiny sizes and `name: sample`, and `run` and `./run.sh` are dry runs. A comment just above a block
+changes that:
 
-    <!-- example: skip, since it downloads -->    do not run it
-    <!-- example: run -->                         no dry run, because a later block reads its results
-    <!-- example: save my-experiment.yaml -->     write it, in any language, to that file
+    <!-- not run: it downloads -->            leave it out
+    <!-- run in full -->                      no dry run, because something later reads its results
+    <!-- saved as: my-experiment.yaml -->     write it, in any language, to that file
 """
 
 import os
@@ -25,7 +25,8 @@ from locutor.corpus.sample import sample_manifest
 from locutor.corpus.settings import SampleOptions
 
 ROOT = Path(__file__).parents[1]
-BLOCK = re.compile(r"^(?:<!-- example: (\w+),? ?([^\n]*?) ?-->\n+)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+MARK = r"<!-- (not run|run in full|saved as):? ?([^\n]*?) ?-->"
+BLOCK = re.compile(rf"^(?:{MARK}\n+)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 SIZES = {"targets": 6, "background": 12, "sessions": 2, "seconds": 2}
 TINY = f"name: sample\nsample: {SIZES}\nsystem: {{ubm: {{gaussians: 8}}}}\nmetrics: {{resamples: 100}}\n"
 RECORDINGS = {
@@ -49,9 +50,8 @@ exec {python} -m locutor "$@"
 def examples(text):
     """The (action, its argument, language, code) of each block that has an effect."""
     blocks = BLOCK.findall(text)
-    assert text.count("<!-- example:") == sum(bool(action) for action, *_ in blocks), "a comment is not above a block"
-    assert {action for action, *_ in blocks} <= {"", "skip", "run", "save"}
-    return [x for x in blocks if x[0] == "save" or (x[0] != "skip" and x[2] in ("sh", "bash", "python"))]
+    assert len(re.findall(MARK, text)) == sum(bool(action) for action, *_ in blocks), "a comment is not above a block"
+    return [x for x in blocks if x[0] == "saved as" or (x[0] != "not run" and x[2] in ("sh", "bash", "python"))]
 
 
 @pytest.fixture(scope="session")
@@ -70,13 +70,13 @@ def run_examples(voices, tmp_path, monkeypatch):
 
 def _run(text):
     program = "\n".join(
-        code for action, _, language, code in examples(text) if language == "python" and action != "save"
+        code for action, _, language, code in examples(text) if language == "python" and action != "saved as"
     )
     for action, argument, language, code in examples(text):
-        if action == "save":
+        if action == "saved as":
             Path(argument).write_text(code, encoding="utf-8")
         elif language != "python":
-            _succeeds(["bash", "-euo", "pipefail", "-c", code], DRY="" if action == "run" else "-n")
+            _succeeds(["bash", "-euo", "pipefail", "-c", code], DRY="" if action == "run in full" else "-n")
     if program:
         _succeeds([sys.executable, "-c", program])
 
@@ -111,7 +111,7 @@ PAGES = {
 }
 
 
-@pytest.mark.parametrize("page", [page for page, text in PAGES.items() if re.search("```(sh|bash|python)", text)])
+@pytest.mark.parametrize("page", [page for page, text in PAGES.items() if examples(text)])
 def test_a_pages_examples_run(page, run_examples):
     run_examples(PAGES[page])
 
@@ -120,4 +120,4 @@ def test_a_pages_examples_run(page, run_examples):
 def test_a_broken_example_fails_unless_it_is_marked(block, run_examples):
     with pytest.raises(AssertionError):
         run_examples(block)
-    run_examples(f"<!-- example: skip, since it is broken -->\n{block}")
+    run_examples(f"<!-- not run: it is broken -->\n{block}")

@@ -2,7 +2,7 @@ from typing import NamedTuple
 
 import pytest
 
-from locutor.cli.main import main
+from locutor.cli.main import run_command
 from locutor.corpus.sample import sample_manifest
 from locutor.corpus.settings import SampleOptions
 
@@ -18,7 +18,7 @@ def locutor(capsys):
 
     def run(*words, status=0):
         with pytest.raises(SystemExit) as ending:
-            main([str(word) for word in words])
+            run_command([str(word) for word in words])
         outcome = Outcome(*capsys.readouterr())
         assert ending.value.code == status, outcome
         return outcome

@@ -1,6 +1,7 @@
 # Which figures an experiment draws is known only afterwards, so `--report` takes those that it finds.
+figure = partial(report, caption=workflow.current_basedir.join("../report/figure.rst"))
 FIGURES = [
-    report(str(path), caption="../report/figure.rst", category=experiment, labels={"file": path.name})
+    figure(str(path), category=experiment, labels={"file": path.name})
     for experiment in plan.experiments
     for path in sorted(Path("results", plan.name, experiment).glob("*.png"))
     if any(word.split("=")[0] == "--report" for word in sys.argv)

@@ -1,5 +1,7 @@
 """The `locutor` command. Each command imports what it needs only when it runs, so that `--help` answers at once."""
 
+import atexit
+import gc
 import sys
 import warnings
 from typing import Annotated, Any
@@ -62,7 +64,7 @@ def _show_warning(message: Warning | str, category: type[Warning], *place: Any, 
     sys.stderr.write(text)
 
 
-def main(arguments: list[str] | None = None) -> None:
+def run_command(arguments: list[str]) -> None:
     with warnings.catch_warnings():
         warnings.showwarning = _show_warning
         try:
@@ -70,3 +72,10 @@ def main(arguments: list[str] | None = None) -> None:
         except (Refusal, OSError) as error:
             print(f"locutor: {error}", file=sys.stderr)
             sys.exit(2)
+
+
+def main() -> None:
+    """Imports make many objects and no garbage, and searching them for cycles would be a fifth of a short command."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    run_command(sys.argv[1:])
