@@ -50,7 +50,7 @@ def _calibration(system: System, setting: Setting, utterances: Mapping[str, Utte
         raise Refusal(f"calibration needs {2 * FOLDS} background speakers with 2 utterances each. Add speakers.")
     if same_session:
         warnings.warn(SAME_SESSION, Caveat, stacklevel=1)
-    method, terms, targets = system.chosen("calibration"), [], []
+    method, terms, targets = system.chosen("calibration"), list[Array](), list[Array]()
     copies = [CORRUPTION.parse(each, "calibration.tests") for each in method.tests or [None]]
     for fold in folds:
         members = _members(system, setting, [utterances[each] for each in fold.background], threads)
