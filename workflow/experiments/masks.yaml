@@ -100,6 +100,7 @@ figures:
   - {kind: heatmap, rows: [baseline, snr-bounded]}
   - kind: bars
     name: cepstra
+    caption: The reconstructed rows include subtraction, so compare them with `mfcc-subtraction`.
     title: Reconstruction ahead of a cepstral back end
     rows: [mfcc, mfcc-subtraction, mfcc-snr-cluster, mfcc-snr-covariance, mfcc-oracle-cluster]
   - {kind: spectrogram, row: bayesian-marginal}
@@ -121,7 +122,11 @@ claims:
     holds: [sigmoid-soft < sigmoid-bounded, bayesian-soft < bayesian-bounded]
   - text: "Future work of the report: a Bayesian classifier gives a better mask than the SNR criterion."
     holds: [bayesian-marginal < snr-marginal, bayesian-bounded < snr-bounded]
-  - text: "Future work of the report: cluster-based reconstruction helps a cepstral speaker verifier."
-    holds: [mfcc-snr-cluster < mfcc]
-  - text: "Future work of the report: covariance-based reconstruction helps a cepstral speaker verifier."
-    holds: [mfcc-snr-covariance < mfcc]
+  - text: "Future work of the report: cluster-based reconstruction helps a cepstral verifier, beyond subtraction."
+    holds: [mfcc-snr-cluster < mfcc, mfcc-snr-cluster < mfcc-subtraction]
+  - text: "Future work of the report: covariance-based reconstruction helps a cepstral verifier, beyond subtraction."
+    holds: [mfcc-snr-covariance < mfcc, mfcc-snr-covariance < mfcc-subtraction]
+  - text: "Control: zero imputation depends on its floor, and with a floor at silence it is worse than no compensation."
+    holds: [snr-zero < baseline, baseline < snr-zero-at-silence]
+  - text: "Control: conditional-mean imputation suffers from ignoring the bound."
+    holds: [snr-conditional-mean-with-bound < snr-conditional-mean]
