@@ -1,6 +1,7 @@
 """Speakers as adapted Gaussian mixtures, scored frame by frame."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
@@ -24,7 +25,7 @@ class Map(Scorer):
     relevance: PositiveFloat = 10
     top: PositiveInt = Field(10, description="Gaussians scored in each frame")
 
-    needs = ("frames", "ubm")
+    needs: ClassVar[tuple[str, ...]] = ("frames", "ubm")
     enrols_from = ("counts", "sums", "ubm")
 
     def prepare(self, arrays: Arrays, shared: Shared) -> Mixture:
