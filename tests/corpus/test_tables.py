@@ -11,6 +11,7 @@ from small_corpora import write
 CLEAN = "path,speaker,sex,start,snr_db\na/1.wav,Muñoz,m,0.5,12.5\nb/1.wav,007,f,1,-3\n"
 VARIANTS = {
     "semicolons and decimal commas": CLEAN.replace(",", ";").replace(".5", ",5"),
+    "exponents": CLEAN.replace("0.5", "5E-01"),
     "tabs": CLEAN.replace(",", "\t"),
     "BOM and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "blank rows": CLEAN.replace("\n", "\n\n,,,,\n"),

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from locutor.corpus.listing import MEASUREMENTS, Listing, ids_from_paths
-from locutor.corpus.tables import mixed_decimal_marks, read_table
+from locutor.corpus.tables import MISSING, NUMBER, mixed_decimal_marks, read_table
 
 ALIASES = {
     **dict.fromkeys(("file", "filename", "file_name", "filepath", "file_path", "audio", "wav"), "path"),
@@ -42,6 +42,6 @@ def _default_ids(files: list[str]) -> list[str]:
 
 
 def _part(row: dict[str, str]) -> str:
-    """What tells apart the utterances of one file, spelt the same under either decimal mark."""
-    cells = [row.get(name, "").replace(",", ".") for name in ("channel", "start", "end")]
-    return "".join(f"-{cell.rstrip('0').rstrip('.') or 0 if '.' in cell else cell}" for cell in cells if cell)
+    """What tells apart the utterances of one file, however its numbers are spelt."""
+    cells = [cell for name in ("channel", "start", "end") if (cell := row.get(name, "")).casefold() not in MISSING]
+    return "".join(f"-{float(cell.replace(',', '.')):.10g}" if NUMBER.fullmatch(cell) else f"-{cell}" for cell in cells)
