@@ -6,6 +6,9 @@ about: |
   It says both that it set them to zero and that this simulates a marginalisation. `zero-imputation` is the first
   reading and `mask` the second. The other rows show where the gain comes from.
 
+  Zero has no logarithm, so that reading depends on a floor. `zero-imputation` uses the one that did best on development
+  speakers, 30 dB below the speech. `near-zero-imputation` is closer to the report's words, at 80 dB below.
+
 system: {features: log-bands, deltas: none, normalise: none} # 30 log-Mel energies
 
 conditions:
@@ -23,6 +26,7 @@ systems:
     scorer: marginal
   zero-imputation:
     {about: "Subtraction, and unreliable components set to a floor energy.", conditions: *noisy, like: mask, scorer: map, repair: zero}
+  near-zero-imputation: {conditions: *noisy, like: zero-imputation, repair: {floor_db: -80}}
   subtraction: {about: Subtraction alone., conditions: *noisy, like: mask, mask: none, scorer: map}
   mask-without-subtraction: {about: The mask alone., conditions: *noisy, like: mask, enhance: none}
   random-mask: {about: "Subtraction, and a random mask of the same density.", conditions: *noisy, like: mask, mask: random}
@@ -52,6 +56,7 @@ claims:
   - text: The mask, read as zero imputation, lowers the DCF in noise.
     holds: [zero-imputation < baseline]
     metric: min_dcf
+  - {text: "Zero imputation also helps with a floor near zero.", holds: [near-zero-imputation < baseline]}
   - {text: "Control: the mask adds to what subtraction alone gives.", holds: [mask < subtraction]}
   - {text: "Control: it matters where the mask lies, not only how dense it is.", holds: [mask < random-mask]}
   - {text: "Control: the mask beats plain MFCC with CMVN.", holds: [mask < mfcc]}
