@@ -114,10 +114,9 @@ def _trials(path: Path, faults: list[str]) -> Iterator[Trial]:
     head = list(islice(body, HEAD_LINES))
     for index, (_, cells) in enumerate(head):
         if names := _headings(cells):
+            form = " ".join(names).replace("label", "target|nontarget")
             columns = [names.index(name) for name in ("model", "test", "label") if name in names]
-            return _parsed(
-                path, chain(head[index + 1 :], body), _in_columns(len(names), *columns), " ".join(names), faults
-            )
+            return _parsed(path, chain(head[index + 1 :], body), _in_columns(len(names), *columns), form, faults)
     return _parsed(path, chain(head, body), *_form(path, [cells for _, cells in head]), faults)
 
 
