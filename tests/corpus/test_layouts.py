@@ -156,3 +156,19 @@ def test_ahumada_uses_its_real_calls_where_they_are_measured(tmp_path, ahumada):
     corpus = load(tmp_path, ahumada, ahumada={"measurements": str(table)})
     assert corpus.utterances["003T2E00"].labels["snr_db"] == 23.5
     assert codes(corpus, "lnorm") == ({"T1D"}, {"T2E"}, False, 8000)
+
+
+def test_measurements_that_are_incomplete_or_contradictory_are_refused(tmp_path, ahumada):
+    head = "speaker,session,snr_db,attenuation_db"
+    for text, cause in ((f"{head}\n", "sensitivity_db"), (f"{head},sensitivity\n3,T1,1,1,1\n003,T1,2,1,1\n", "line 3")):
+        with pytest.raises(Refusal, match=cause):
+            load(tmp_path, ahumada, ahumada={"measurements": str(write(tmp_path / "lines.csv", text))})
+
+
+@pytest.mark.skipif(not shutil.which("sox"), reason="headerless audio is written as a sox command")
+def test_headerless_audio_reads_back_from_a_written_folder(tmp_path, ahumada):
+    corpus = load(tmp_path, ahumada)
+    write_data_folders(corpus, divide(corpus, corpus.selections["fa"]).evaluation, tmp_path / "k")
+    again = load(tmp_path, tmp_path / "k/test", allow_commands=True).utterances.values()
+    assert {u.rate for u in again} == {8000, 16000}
+    assert all((u.digest, u.rate) == (corpus.utterances[u.id].digest, corpus.utterances[u.id].rate) for u in again)

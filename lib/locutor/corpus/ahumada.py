@@ -11,7 +11,7 @@ from locutor.corpus.listing import MEASUREMENTS, Listing
 from locutor.corpus.manifest import ALIASES
 from locutor.corpus.selection import Selection
 from locutor.corpus.settings import AhumadaOptions
-from locutor.corpus.tables import read_table
+from locutor.corpus.tables import mixed_decimal_marks, read_table
 from locutor.corpus.tree import read_pattern
 from locutor.corpus.utterance import Utterance
 
@@ -36,21 +36,31 @@ def _completed(utterance: Utterance, options: AhumadaOptions, measured: dict[tup
         utterance,
         session=options.sessions.get(code, code),
         sex=utterance.sex or options.sex,
-        labels=labels | measured.get((utterance.speaker.lstrip("0"), code), {}),
+        labels=labels | measured.get(_call(utterance), {}),
         raw=getattr(options, medium).model_dump(),
     )
 
 
 def _measurements(path: Path, listing: Listing) -> dict[tuple[str, str], dict]:
-    """Labels by speaker and session code. A spreadsheet may have turned speaker 003 into 3."""
-    table, parsed = read_table(path, ("speaker", "session"), ALIASES), Listing()
+    """Labels by speaker and session code."""
+    table, parsed = read_table(path, ("speaker", "session", *MEASUREMENTS), ALIASES), Listing()
     for line, row in table.rows:
         parsed.add(f"{path}, line {line}", {**row, "utterance": str(line), "path": "-"})
-    measured = {(row.speaker.lstrip("0"), row.session.upper()): dict(row.labels) for row in parsed.utterances}
-    listing.faults += table.faults + parsed.faults
-    if measured.keys().isdisjoint((u.speaker.lstrip("0"), u.session.upper()) for u in listing.utterances):
+    listing.faults += table.faults + parsed.faults + mixed_decimal_marks(path, table, MEASUREMENTS)
+    recorded, measured = set(map(_call, listing.utterances)), dict[tuple[str, str], dict]()
+    for call in parsed.utterances:
+        if measured.setdefault(_call(call), dict(call.labels)) != call.labels:
+            listing.faults.append(f"{path}, line {call.id}: an earlier line measures this session. Keep one of them.")
+    if recorded.isdisjoint(measured):
         listing.faults.append(f"{path}: no row matches a recording. Name speakers and sessions as 003 and T1.")
+    elif spare := len(measured.keys() - recorded):
+        listing.notes.append(f"{spare:,} rows of the measurements match no recording.")
     return measured
+
+
+def _call(utterance: Utterance) -> tuple[str, str]:
+    """A spreadsheet may have turned speaker 003 into 3."""
+    return utterance.speaker.lstrip("0"), utterance.session.upper()
 
 
 def _selections(utterances: list[Utterance], options: AhumadaOptions) -> dict[str, Selection]:
