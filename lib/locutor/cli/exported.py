@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -40,11 +41,9 @@ def enrol(
     Example:
       locutor enrol my.system my.speakers alice alice-1.wav alice-2.wav
     """
-    from locutor.system.trained import TrainedSystem
-
     if not name.strip() or not name.isprintable() or Path(name).suffix.lower() in (".wav", ".flac", ".sph", ".mp3"):
         raise Refusal(f"{name!r} is not a name. Give the speaker's name before the recordings.")
-    enrolled = TrainedSystem.load(system).enrol({name: _recordings(audio, channel)}, _labels(label))
+    enrolled = _loaded(system).enrol({name: _recordings(audio, channel)}, _labels(label))
     everyone = enrolled.add_to(speakers, replace)
     print(f"Enrolled {name}. Recordings: {len(audio)}. Speakers in {speakers}: {len(everyone.names):,}.")
 
@@ -116,11 +115,18 @@ def say_notes(trained: "TrainedSystem") -> None:
         print(f"Note: {note}", file=sys.stderr)
 
 
-def _opened(system: Path, speakers: Path) -> tuple["TrainedSystem", "Speakers"]:
-    from locutor.system.speakers import Speakers
+def _loaded(system: Path) -> "TrainedSystem":
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before NumPy loads: these products are too small to share
     from locutor.system.trained import TrainedSystem
 
-    trained, enrolled = TrainedSystem.load(system), Speakers.load(speakers)
+    return TrainedSystem.load(system)
+
+
+def _opened(system: Path, speakers: Path) -> tuple["TrainedSystem", "Speakers"]:
+    trained = _loaded(system)
+    from locutor.system.speakers import Speakers
+
+    enrolled = Speakers.load(speakers)
     enrolled.check(trained.digest, speakers)
     say_notes(trained)
     return trained, enrolled

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 PAGES = {
     "enhancement": ("signal", "noise", "enhance"),
     "features": ("spectrum", "vad", "filterbank", "features", "filter", "deltas", "normalise", "transform"),
+    "missing-features": ("mask", "repair", "scorer"),
     "channels": ("transform", "scorer"),
     "scores": ("norm", "cohort", "calibration"),
     "corruption": ("corruption",),

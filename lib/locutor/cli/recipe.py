@@ -97,7 +97,7 @@ def export(
     trained = trained_system(Choice(system, context.args))
     trained.save(file)
     say_notes(trained)
-    print(f"Wrote {file} ({file.stat().st_size / 1e6:.1f} MB): system {trained.digest}, trained on {trained.corpus}.")
+    print(f"Wrote {file} ({file.stat().st_size / 1e6:.2f} MB): system {trained.digest}, trained on {trained.corpus}.")
     for side, commands in (("enrol", "enrol"), ("test", "verify and identify")):
         if labels := trained.needed_labels(side):
             print(f"Give {commands}: {' '.join(f'--label {label}=VALUE' for label in labels)}")

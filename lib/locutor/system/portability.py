@@ -9,8 +9,8 @@ from locutor.system.slots import method_name
 from locutor.system.step import Absent
 from locutor.system.wiring import Wiring
 
-# Labels that need not be given: the samples' fingerprint, and what only seeds an enrolment's simulated channels.
-IMPLIED = {"test": {"label:take"}, "enrol": {"label:take", "label:speaker", "label:session"}}
+# Labels that need not be given: what any recording has, and what only seeds an enrolment's simulated channels.
+IMPLIED = {"test": {"label:id", "label:take"}, "enrol": {"label:id", "label:take", "label:speaker", "label:session"}}
 NOT_PORTABLE = "so it cannot be exported"
 
 
