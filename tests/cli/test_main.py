@@ -88,3 +88,11 @@ def test_features_train_a_front_end_that_learns(locutor, few_voices, tmp_path, m
     locutor("features", "out", "-c", "1", "--config", f"corpus={few_voices}", system)
     assert {frames.shape[1] for _, frames in kaldiio.load_ark("out/feats.ark")} == {5}
     assert not Path("exp/score").exists()
+
+
+def test_a_dry_run_works_where_the_path_looks_like_a_wildcard(locutor, few_voices, tmp_path, monkeypatch):
+    (tmp_path / "Ana's take {2}").mkdir()
+    monkeypatch.chdir(tmp_path / "Ana's take {2}")
+    locutor("run", "-n", "--config", f"corpus={few_voices}", "run=evaluate", "system={ubm: {gaussians: 8}}")
+    assert list(Path("exp").glob("ubm/*/stage.json"))
+    assert not list(Path("exp").glob("*/*/done.json"))

@@ -82,6 +82,8 @@ def _start(
     configfile = Path(f"exp/plans/{dag.name}/config")
     write_if_changed(configfile, json.dumps({"planned": dag.save().as_posix()}))
     has_cores = any(word.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for word in options)
+    if "{" in str(Path.cwd()) and {"-n", "--dry-run", "--dryrun"}.intersection(options):
+        options = ["--persistence-backend", "db", *options]  # the default looks for locks with the path as a pattern
     command = [
         *(sys.executable, "-m", "snakemake", "--snakefile", str(HOME / "Snakefile"), "--configfile", str(configfile)),
         *(() if has_cores else ("--cores", "all")),
