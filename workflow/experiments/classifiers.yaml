@@ -8,7 +8,8 @@ about: |
   The report's figure for the Bhattacharyya kernel (BK) repeats that of the fusion, while its text calls JFA the best
   single system. So no claim here ranks BK. Claims marked "Control" are not the report's: they test why a method loses.
 
-# Ranks, relevance factors and shrinkage are the methods' defaults, which were set on background speakers only.
+# Ranks, relevance factors and shrinkage are the methods' defaults, which were chosen on background speakers only.
+# So was JFA's fixed D: with `split=development`, jfa beats jfa-learnt-residual under both conditions.
 conditions:
   recorded: {about: The audio as it is.}
   telephone:
@@ -42,6 +43,12 @@ systems:
   jfa-linear:
     about: JFA scored as the eigenchannel system is.
     scorer: {method: jfa, scoring: linear}
+  jfa-learnt-residual:
+    about: JFA with D re-estimated by EM, instead of set by the relevance factor.
+    scorer: {method: jfa, learn_residual: true}
+  eigenchannel-cosine:
+    about: Eigenchannels scored as JFA is. It differs from JFA only in having no V.
+    scorer: {method: eigenchannel, scoring: cosine}
   eigenvoice-residual:
     about: Eigenvoices with MAP's residual added back.
     scorer: {method: eigenvoice, relevance: 10}

@@ -41,7 +41,7 @@ def alignment(loadings, direction):
 
 
 def test_jfa_tells_the_planted_speaker_subspace_from_the_session_subspace(rng):
-    arrays = Jfa(voices=1, channels=1).fit(background(utterances(rng, 150, each=24)))
+    arrays = Jfa(voices=1, channels=1, relevance=4, learn_residual=True).fit(background(utterances(rng, 150, each=24)))
     assert alignment(arrays["voices"], VOICE) > 0.95
     assert alignment(arrays["channels"], CHANNEL) > 0.95
     assert np.median(arrays["relevance"]) == pytest.approx(10, rel=0.2)

@@ -26,7 +26,6 @@ Scoring = Annotated[
     Field(description="the linearised likelihood ratio (Glembek et al. 2009), or the cosine of the factors y and z"),
 ]
 NO_RESIDUAL = 1e12  # the relevance at which Dz vanishes
-FIRST_RELEVANCE = 10.0  # stands in for D until that is learnt
 HELD_OUT = 5  # one speaker in this many trains D instead of V
 
 
@@ -113,7 +112,8 @@ class Jfa(FactorScorer):
 
     voices: int = Field(50, ge=1, le=1000, description="rank of the speaker subspace V")
     channels: int = Field(30, ge=1, le=1000, description="rank of the session subspace U")
-    relevance: PositiveFloat | None = Field(None, description="fix 1 / D^2 at this, instead of learning D")
+    relevance: PositiveFloat = Field(10, description="1 / D^2")
+    learn_residual: bool = Field(False, description="re-estimate D, on a fifth of the speakers that V then leaves out")
 
     def fit(self, background: Background) -> Arrays:
         """V, then U, then D. V leaves too little of its own speakers unexplained, so D is learnt on others."""
@@ -123,12 +123,13 @@ class Jfa(FactorScorer):
             everyone = np.unique(held.speakers)
             totals = held.totals(everyone)
             spare = generator(self.seed, "residual").permutation(len(everyone)) % HELD_OUT == 0
-            voices = self._train_voices(totals if self.relevance else totals[~spare], self.voices)
-            speakers = JointModel(voices, voices[..., :0], self.relevance or FIRST_RELEVANCE)
+            voices = self._train_voices(totals[~spare] if self.learn_residual else totals, self.voices)
+            speakers = JointModel(voices, voices[..., :0], self.relevance)
             channels = self._train_channels(held, everyone, speakers.speaker_offsets(totals), self.channels)
-        first = JointModel(voices, channels, FIRST_RELEVANCE)
-        relevance = self.relevance or estimate_relevance(first.explain(totals[spare])[1])
-        return {"voices": voices, "channels": channels, "relevance": np.array(relevance, np.float32)}
+        relevance = np.array(self.relevance, np.float32)
+        if self.learn_residual:
+            relevance = estimate_relevance(JointModel(voices, channels, relevance).explain(totals[spare])[1])
+        return {"voices": voices, "channels": channels, "relevance": relevance}
 
 
 SCORERS: dict[str, type[Step]] = {"eigenchannel": Eigenchannel, "eigenvoice": Eigenvoice, "jfa": Jfa}
