@@ -1,5 +1,6 @@
 """The races of the model kernels. Both sides start from the same model and the same features."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -56,7 +57,11 @@ def ubm_iteration(kaldi: Kaldi, size: Size) -> Race:
 
 
 def scoring(kaldi: Kaldi, size: Size) -> Race:
-    """Kaldi has no MAP program for these mixtures, so the models are adapted beforehand for both sides."""
+    """Kaldi has no MAP program for these mixtures, so the models are adapted beforehand for both sides.
+
+    Its scores are compared after an untimed run with each frame's Gaussians in ascending order. In the order that
+    `gmm-gselect` gives, Kaldi mistakes a few selections for consecutive ranges, which moves scores by about 0.001.
+    """
     ubm, step = size.ubm, len(size.features) // SPEAKERS
     enrolments, tests = size.features[::step][:SPEAKERS], size.features[1::step][:SPEAKERS]
     statistics = [accumulate(ubm, frames) for frames in enrolments]
@@ -65,12 +70,19 @@ def scoring(kaldi: Kaldi, size: Size) -> Race:
     for name, own in zip(names, means, strict=True):
         kaldi.write_mixture(name, Mixture(ubm.weights, own, ubm.variances))
     kaldi.write_ark("tests", tests)
-    script = f"""gmm-gselect --n=10 ubm ark:tests ark:best
-        for model in ubm {" ".join(names)}; do
+    select = "gmm-gselect --n=10 ubm ark:tests"
+    likelihoods = f"""for model in ubm {" ".join(names)}; do
             gmm-global-get-frame-likes --average=true --gselect=ark:best $model ark:tests ark,t:$model.likes
         done"""
 
+    script = f"{select} ark:best\n{likelihoods}"
+
     def ratios(_: None) -> Array:
+        kaldi.run(f"{select} ark,t:best")
+        listed = (kaldi.folder / "best").read_text()
+        ascending = re.sub(r"(?<= )[\d ]+(?=;)", lambda row: " ".join(sorted(row[0].split(), key=int)) + " ", listed)
+        (kaldi.folder / "best").write_text(ascending)
+        kaldi.run(likelihoods)
         likes = np.array([list(kaldi.read_numbers(f"{name}.likes").values()) for name in ("ubm", *names)])
         return likes[1:] - likes[0]
 

@@ -18,16 +18,22 @@ from locutor.seeds import generator
 
 
 def mfcc(kaldi: Kaldi, paths: Sequence[Path]) -> Race:
-    """Kaldi's filters are not normalised, which adds a constant to each coefficient, so the means are removed."""
+    """Kaldi's filters are not normalised, which adds a constant to each coefficient, so the medians are removed.
+
+    It also floors digital silence at another level, so the answers are compared in the median frame.
+    """
     (kaldi.folder / "wav.scp").write_text("".join(f"{path.stem} {path.name}\n" for path in paths))
 
     def centred(matrices: Sequence[Array]) -> Array:
-        return np.concatenate([matrix - matrix.mean(axis=0) for matrix in matrices])
+        return np.concatenate([matrix - np.median(matrix, axis=0) for matrix in matrices])
+
+    def median_error(mine: Array, other: Array) -> float:
+        return float(np.median(np.linalg.norm(mine - other, axis=1) / np.linalg.norm(other, axis=1).clip(1e-3)))
 
     settings = {"features": {"coefficients": 13, "c0": True}, "deltas": None, "normalise": None}
     ours = Contestant(lambda: features_of(paths, settings), centred)
     theirs = Contestant(lambda: kaldi.run(f"{MFCC} scp:wav.scp ark:mfcc"), lambda _: centred(kaldi.read_ark("mfcc")))
-    return Race("mfcc", f"{len(paths)} ten-second WAV files", ours, {"Kaldi": theirs}, relative_error, 0.02)
+    return Race("mfcc", f"{len(paths)} ten-second WAV files", ours, {"Kaldi": theirs}, median_error, 0.02)
 
 
 def equal_error_rate() -> Race:
