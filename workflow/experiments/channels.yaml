@@ -83,3 +83,5 @@ claims:
     holds:
       - cmvn-c-norm < cmvn-uncompensated@four-handsets
       - cmvn-known-synthesis < cmvn-uncompensated@four-handsets
+  - text: "Control: after CMVN there is still a mismatch to compensate."
+    holds: [cmvn-uncompensated@one-handset < cmvn-uncompensated@four-handsets]

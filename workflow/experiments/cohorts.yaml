@@ -18,6 +18,7 @@ conditions:
 systems:
   ubm-norm: {about: "The likelihood ratio against the UBM, with no further normalisation."}
   cohort-norm: {about: Against the 10 closest impostors' models., norm: cohort-norm}
+  cohort-norm-50: {about: A control with 50 of them., norm: {method: cohort-norm, size: 50}}
   z-norm: {norm: z-norm}
   t-norm: {norm: t-norm}
   zt-norm: {norm: zt-norm}
@@ -33,7 +34,9 @@ systems:
     norm: s-norm
     cohort: {method: nearest, label: snr_db}
     conditions: [telephone]
-  random-s-norm: {about: "A control for blind L-norm, with as many impostors.", norm: s-norm, cohort: random, draws: 10}
+  random-z-norm: {about: "A control for blind L-norm, with as many impostors.", norm: z-norm, cohort: random, draws: 10}
+  random-t-norm: {like: random-z-norm, norm: t-norm, draws: 10}
+  random-s-norm: {like: random-z-norm, norm: s-norm, draws: 10}
 
   calibrated: {calibration: logistic}
   quality-calibrated:
@@ -58,6 +61,9 @@ figures:
 
 claims:
   - text: Z-norm and T-norm each improve on the UBM alone, over the telephone.
+    holds: [z-norm@telephone < ubm-norm@telephone, t-norm@telephone < ubm-norm@telephone]
+  - text: Z-norm and T-norm each improve on the UBM alone, over the telephone (DCF).
+    metric: min_dcf
     holds: [z-norm@telephone < ubm-norm@telephone, t-norm@telephone < ubm-norm@telephone]
   - text: T-norm beats cohort normalisation, which ignores the variance.
     holds: [t-norm@recorded < cohort-norm@recorded, t-norm@telephone < cohort-norm@telephone]

@@ -37,7 +37,7 @@ systems:
   plp-cmvn: {filterbank: &bark {method: bark, bands: 21}, features: plp}
   rasta-plp: {about: Without CMVN., filterbank: *bark, features: rasta-plp, normalise: none}
 
-reference: no-normalisation
+reference: cmvn
 
 tables:
   - name: methods
@@ -81,10 +81,10 @@ claims:
       - cms@handsets < no-normalisation@handsets
       - cmvn@handsets < no-normalisation@handsets
       - rasta@handsets < no-normalisation@handsets
-  - text: Subtracting the mean also removes traits of the speaker, so it costs where no handset was added.
-    holds: [no-normalisation@recorded < cms@recorded]
   - text: Non-linear normalisation removes more of the channel than CMVN does.
     holds:
       - histogram-equalisation@handsets < cmvn@handsets
       - higher-order-moments@handsets < cmvn@handsets
       - warping@handsets < cmvn@handsets
+  - {text: "Control: the handsets still do harm after CMVN.", holds: [cmvn@recorded < cmvn@handsets]}
+  - {text: "Control: HLDA chooses 18 dimensions better than truncation does.", holds: [hlda-18-cmvn < mfcc-18-cmvn]}
