@@ -17,8 +17,9 @@ conditions:
 
 systems:
   ubm-norm: {about: "The likelihood ratio against the UBM, with no further normalisation."}
-  cohort-norm: {about: Against the 10 closest impostors' models., norm: cohort-norm}
-  cohort-norm-50: {about: A control with 50 of them., norm: {method: cohort-norm, size: 50}}
+  # 50 was the best of 10, 25 and 50 on LibriSpeech with `split: development`.
+  cohort-norm: {about: Against the 50 closest impostors' models., norm: cohort-norm}
+  cohort-norm-10: {about: A control with only 10 of them., norm: {method: cohort-norm, size: 10}}
   z-norm: {norm: z-norm}
   t-norm: {norm: t-norm}
   zt-norm: {norm: zt-norm}

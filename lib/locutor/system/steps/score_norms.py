@@ -84,7 +84,7 @@ class AdaptiveSNorm(Norm):
 class CohortNorm(Norm):
     """Each model against the cohort models most like it, in place of the UBM (RT_051 section 4.1)."""
 
-    size: int = Field(10, ge=1)
+    size: int = Field(50, ge=1, description="impostor models for each model; all of them where there are fewer")
 
     blocks = ("z", "t", "zt")
 
