@@ -16,6 +16,8 @@ PAGES = {
     "features": ("spectrum", "vad", "filterbank", "features", "filter", "deltas", "normalise", "transform"),
     "missing-features": ("mask", "repair", "scorer"),
     "channels": ("transform", "scorer"),
+    "subspaces": ("vector", "scorer"),
+    "vectors": ("vector", "project", "scorer"),
     "scores": ("norm", "cohort", "calibration"),
     "corruption": ("corruption",),
 }
