@@ -42,7 +42,9 @@ slurmd
 
 settings=(name=tiny 'sample={targets: 6, background: 8}' 'system={ubm: {gaussians: 8}}' 'systems={map: {}}')
 (cd "$work/local" && "$home/run.sh" --config "${settings[@]}")
-(cd "$work/cluster" && "$home/run.sh" --profile slurm --slurm-init-seconds-before-status-checks 2 --config "${settings[@]}")
+polling=(--slurm-status-command squeue --slurm-init-seconds-before-status-checks 2) # this cluster keeps no accounts
+(cd "$work/cluster" && timeout 300 "$home/run.sh" --profile slurm "${polling[@]}" --config "${settings[@]}") ||
+    { tail -n 30 "$work/cluster/exp/snakemake.log" "$work"/slurm*.log; exit 1; }
 
 completed=$(grep -c 'WEXITSTATUS 0' "$work/slurmctld.log")
 ((completed >= 9)) || { echo "SLURM completed only $completed jobs." >&2; exit 1; }

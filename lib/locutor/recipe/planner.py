@@ -66,9 +66,8 @@ class Planner:
             return row
         copies = [corruptions]
         if calibration.tests is not None:
-            copies = [
-                {**corruptions, "test": CORRUPTION.parse(each, "calibration.tests")} for each in calibration.tests
-            ]
+            added = (CORRUPTION.parse(each, "calibration.tests") for each in calibration.tests)
+            copies = [{**corruptions, "test": corruptions["background"] + each} for each in added]
         return row | {
             "calibration": pack(calibration.model_copy(update={"tests": None})),
             "development": [

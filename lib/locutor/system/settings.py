@@ -10,7 +10,6 @@ from locutor.system.slots import SLOTS, Slot, is_none
 from locutor.yaml_text import load_yaml
 
 Settings = Mapping[str, Any]
-DEFAULTS: Settings = {name: slot.default for name, slot in SLOTS.items()}
 
 
 @cache
@@ -20,15 +19,14 @@ def presets() -> Mapping[str, Settings]:
 
 def layered(*layers: Settings) -> dict[str, Any]:
     """Later layers win, option by option. A list starts afresh, and so does another method, except that the options
-    of a slot's default method pass on to any method that has them.
+    of a slot's default method pass on to any method that has them. A `preset` lies beneath all the layers.
     """
     merged: dict[str, Any] = {}
-    for layer in layers:
-        if "preset" in layer:
-            layer = layered(_preset(layer["preset"]), {key: layer[key] for key in layer if key != "preset"})
+    named = [layer["preset"] for layer in layers if "preset" in layer]
+    for layer in (*map(_preset, named[-1:]), *layers):
         for key, given in layer.items():
             merged[key] = _merge_slot(SLOTS[key], merged.get(key, {}), given) if key in SLOTS else given
-    return merged
+    return {key: given for key, given in merged.items() if key != "preset"}
 
 
 def _preset(name: object) -> Settings:
@@ -56,7 +54,7 @@ def _spelt_out(given: Any) -> Any:
 
 def overruled(asked: Settings, final: Settings) -> Iterator[str]:
     """The settings in `asked` that `final` does not keep."""
-    for key, given in layered(asked).items():
+    for key, given in layered({key: asked[key] for key in asked if key != "preset"}).items():
         kept = final.get(key)
         if isinstance(given, Mapping) and isinstance(kept, Mapping):
             yield from (f"{key}.{option}" for option, value in given.items() if kept.get(option) != value)

@@ -9,7 +9,7 @@ from pydantic import Field
 from locutor.errors import Refusal, unknown
 from locutor.options import Options
 from locutor.system.chain import Link
-from locutor.system.settings import DEFAULTS, Settings, layered
+from locutor.system.settings import Settings, layered
 from locutor.system.slots import CHAIN, CORRUPTION, SLOTS, Slot, is_none
 from locutor.system.step import Corruption, Scorer
 
@@ -42,13 +42,13 @@ class System:
     @classmethod
     def parse(cls, settings: Settings | None = None, where: str = "system") -> "System":
         """Validate settings laid over the defaults. A fusion's other settings are the defaults of its members."""
-        given = layered(DEFAULTS, settings or {})
+        given = layered(settings or {})
         known = [*SLOTS, *Extras.model_fields, "preset"]
         faults = [f"{where}: {unknown('key', key, known)}" for key in given if key not in known]
         slots = {}
         for name, slot in SLOTS.items():
             try:
-                slots[name] = slot.parse(given[name], f"{where}.{name}")
+                slots[name] = slot.parse(given.get(name, slot.default), f"{where}.{name}")
             except Refusal as refusal:
                 faults += refusal.faults
         if faults:

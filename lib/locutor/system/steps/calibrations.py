@@ -25,7 +25,7 @@ class Logistic(Options):
         (), description="measures of each test that may move the offset and the weights"
     )
     tests: tuple[Any, ...] | None = Field(
-        None, description="corruptions of the development tests, one copy each; by default, those of the condition"
+        None, description="corruptions of the development tests, one copy each, in place of the condition's"
     )
 
     def inputs(self) -> set[str]:

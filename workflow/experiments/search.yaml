@@ -1,0 +1,76 @@
+title: The search behind the best systems
+about: |
+  Every row is scored on development trials, so no evaluation speaker had a say in the presets. The search is greedy:
+  each row changes one thing in an earlier one. It uses small mixtures until the end, where the presets have 256 Gaussians.
+  Calibration and fusion weights are cross-validated over the folds. Nothing here trains on white noise by name, but the
+  random spectra of `coloured` noise include nearly white ones.
+
+split: development
+system: {ubm: {gaussians: 128, iterations: 4}, norm: adaptive-s-norm}
+
+conditions:
+  recorded: {about: The audio as it is.}
+  white-15db: {about: White noise on the tests., test: {method: white, snr_db: 15}}
+
+systems:
+  # Clean speech: the front end and the scorer, then what to fuse.
+  mfcc: {about: The reports' 12 MFCC., conditions: &clean [recorded]}
+  lfcc:
+    about: 30 linear-frequency cepstra.
+    conditions: *clean
+    filterbank: {method: linear, bands: 60}
+    features: {coefficients: 30}
+  lfcc-cms: {conditions: *clean, like: lfcc, normalise: cms}
+  lfcc-c0: {about: Kept., conditions: *clean, like: lfcc, features: {c0: true}}
+  lfcc-c0-s-norm: {conditions: *clean, like: lfcc-c0, norm: s-norm}
+  lfcc-c0-eigenchannel:
+    conditions: *clean
+    like: lfcc-c0
+    scorer: &eigenchannel {method: eigenchannel, rank: 50, iterations: 5, scoring: cosine}
+  mel-eigenchannel:
+    about: 20 MFCC with c0. Kept.
+    filterbank: {bands: 40}
+    features: {coefficients: 20, c0: true}
+    scorer: *eigenchannel
+  unnormalised:
+    conditions: *clean
+    filterbank: {bands: 60}
+    features: {coefficients: 30, c0: true}
+    normalise: none
+    scorer: *eigenchannel
+  clean-pair: {about: Kept., conditions: *clean, fuse: &pair [lfcc-c0, mel-eigenchannel]}
+  clean-trio: {conditions: *clean, fuse: [lfcc-c0, mel-eigenchannel, unnormalised]}
+  clean-pair-equal-weights: {about: Kept., conditions: *clean, fuse: *pair, calibration: {method: logistic, weights: equal}}
+  clean-pair-learnt-weights: {conditions: *clean, fuse: *pair, calibration: logistic}
+  clean-pair-duration:
+    {conditions: *clean, fuse: *pair, calibration: {method: logistic, weights: equal, quality: [speech_seconds]}}
+
+  # Noise: augmentation, what might add to it, then what to fuse.
+  augmented:
+    about: One noisy copy of background and enrolment speech.
+    conditions: &noisy [white-15db]
+    like: mel-eigenchannel
+    augment: {background: [&any {method: coloured, snr_db: [3, 20]}], enrol: [*any]}
+  augmented-blind-l-norm: {conditions: *noisy, like: augmented, cohort: nearest}
+  augmented-mmse: {conditions: *noisy, like: augmented, enhance: {method: mmse, applies_to: all, floor: 0.1}}
+  noisy-mel:
+    about: Three noisy copies of the enrolment. Kept.
+    conditions: *noisy
+    like: mel-eigenchannel
+    augment: &copies
+      background: [*any]
+      enrol: [{method: coloured, snr_db: [3, 10]}, {method: coloured, snr_db: [10, 20]}, *any]
+  noisy-lfcc: {about: Kept., conditions: *noisy, like: lfcc-c0-eigenchannel, augment: *copies}
+  noisy-unnormalised: {about: Kept., conditions: *noisy, like: unnormalised, augment: *copies}
+  noisy-pair: {conditions: *noisy, fuse: [noisy-mel, noisy-lfcc]}
+  noisy-trio: {about: Kept., conditions: *noisy, fuse: &trio [noisy-mel, noisy-lfcc, noisy-unnormalised]}
+  noisy-trio-equal-weights: {fuse: *trio, calibration: &blind {method: logistic, weights: equal, tests: [none, *any]}}
+  noisy-trio-learnt-weights: {fuse: *trio, calibration: {<<: *blind, weights: learnt}}
+  noisy-trio-snr: {fuse: *trio, calibration: {<<: *blind, quality: [estimated_snr_db]}}
+
+reference: mel-eigenchannel
+columns: [cllr, min_cllr]
+figures:
+  - {kind: bars}
+  - {kind: det, rows: [mfcc, clean-pair, mel-eigenchannel@white-15db, noisy-trio]}
+  - {kind: heatmap, rows: [clean-pair, noisy-trio]}
