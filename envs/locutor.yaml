@@ -1,11 +1,9 @@
 # The jobs' environment under `--sdm conda`. They import locutor itself from where the launcher runs.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python >=3.11
   - jinja2 >=3.1
-  - kaldiio >=2.18
   - markdown-it-py >=3
   - matplotlib-base >=3.9
   - numba >=0.61
@@ -18,3 +16,6 @@ dependencies:
   - scikit-learn >=1.6
   - scipy >=1.14
   - soxr-python >=1.0
+  - pip
+  - pip:
+      - kaldiio >=2.18 # not on conda-forge

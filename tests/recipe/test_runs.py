@@ -113,9 +113,13 @@ def test_two_runs_in_one_folder_exclude_each_other(folder_at, tmp_path):
             os.killpg(first.pid, signal.SIGKILL)
 
 
-def test_plain_snakemake_runs_the_same_dag(tiny, tmp_path, undisturbed):
+def test_plain_snakemake_runs_the_same_dag_and_resumes_after_a_kill(tiny, tmp_path, undisturbed):
     settings = [f"corpus={tiny}", "name=tiny", "system={ubm: {gaussians: 8}}", "metrics={resamples: 100}", *FEW]
     command = [sys.executable, "-m", "snakemake", "-s", HOME / "Snakefile", "-c", "all", "--config", *settings]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL, start_new_session=True) as killed:
+        while killed.poll() is None and not list(tmp_path.glob("exp/*/*/done.json")):
+            time.sleep(0.02)
+        os.killpg(killed.pid, signal.SIGKILL)
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     table = "results/tiny/evaluate/metrics.tsv"
     assert (tmp_path / table).read_bytes() == (undisturbed.path / table).read_bytes()

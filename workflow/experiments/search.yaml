@@ -1,7 +1,7 @@
 title: The search behind the best systems
 about: |
   Every row is scored on development trials, so no evaluation speaker had a say in the presets. The search is greedy:
-  each row changes one thing in an earlier one. It uses small mixtures until the end, where the presets have 256 Gaussians.
+  each row changes one thing in an earlier one. To be quick, it uses 128 Gaussians where a name does not say 256.
   Calibration and fusion weights are cross-validated over the folds. Nothing here trains on white noise by name, but the
   random spectra of `coloured` noise include nearly white ones.
 
@@ -40,10 +40,14 @@ systems:
     scorer: *eigenchannel
   clean-pair: {about: Kept., conditions: *clean, fuse: &pair [lfcc-c0, mel-eigenchannel]}
   clean-trio: {conditions: *clean, fuse: [lfcc-c0, mel-eigenchannel, unnormalised]}
-  clean-pair-equal-weights: {about: Kept., conditions: *clean, fuse: *pair, calibration: {method: logistic, weights: equal}}
+  clean-pair-equal-weights: {conditions: *clean, fuse: *pair, calibration: {method: logistic, weights: equal}}
   clean-pair-learnt-weights: {conditions: *clean, fuse: *pair, calibration: logistic}
   clean-pair-duration:
-    {conditions: *clean, fuse: *pair, calibration: {method: logistic, weights: equal, quality: [speech_seconds]}}
+    about: Calibrated by the test's length too. Kept.
+    conditions: *clean
+    fuse: *pair
+    calibration: {method: logistic, weights: equal, quality: [speech_seconds]}
+  clean-pair-256: {about: Twice the Gaussians. Kept., conditions: *clean, like: clean-pair, ubm: {gaussians: 256}}
 
   # Noise: augmentation, what might add to it, then what to fuse.
   augmented:
@@ -60,13 +64,15 @@ systems:
     augment: &copies
       background: [*any]
       enrol: [{method: coloured, snr_db: [3, 10]}, {method: coloured, snr_db: [10, 20]}, *any]
+  noisy-mel-256: {about: Twice the Gaussians. Kept., conditions: *noisy, like: noisy-mel, ubm: {gaussians: 256}}
   noisy-lfcc: {about: Kept., conditions: *noisy, like: lfcc-c0-eigenchannel, augment: *copies}
   noisy-unnormalised: {about: Kept., conditions: *noisy, like: unnormalised, augment: *copies}
   noisy-pair: {conditions: *noisy, fuse: [noisy-mel, noisy-lfcc]}
   noisy-trio: {about: Kept., conditions: *noisy, fuse: &trio [noisy-mel, noisy-lfcc, noisy-unnormalised]}
   noisy-trio-equal-weights: {fuse: *trio, calibration: &blind {method: logistic, weights: equal, tests: [none, *any]}}
   noisy-trio-learnt-weights: {fuse: *trio, calibration: {<<: *blind, weights: learnt}}
-  noisy-trio-snr: {fuse: *trio, calibration: {<<: *blind, quality: [estimated_snr_db]}}
+  noisy-trio-snr:
+    {about: Calibrated by the estimated SNR too. Kept., fuse: *trio, calibration: {<<: *blind, quality: [estimated_snr_db]}}
 
 reference: mel-eigenchannel
 columns: [cllr, min_cllr]

@@ -6,6 +6,8 @@ rule features:
         "exp/features/{stage}/done.json",
     log:
         "exp/features/{stage}/log",
+    params:
+        job=JOB,
     conda:
         ENVIRONMENT
     threads: 1
@@ -13,7 +15,7 @@ rule features:
         mem_mb=2000,
         runtime=60,
     shell:
-        JOB + " exp/features/{wildcards.stage:q} {threads} {log:q}"
+        "{params.job} exp/features/{wildcards.stage:q} {threads} {log:q}"
 
 
 rule statistics:
@@ -24,6 +26,8 @@ rule statistics:
         "exp/statistics/{stage}/done.json",
     log:
         "exp/statistics/{stage}/log",
+    params:
+        job=JOB,
     conda:
         ENVIRONMENT
     threads: 1
@@ -31,4 +35,4 @@ rule statistics:
         mem_mb=2000,
         runtime=60,
     shell:
-        JOB + " exp/statistics/{wildcards.stage:q} {threads} {log:q}"
+        "{params.job} exp/statistics/{wildcards.stage:q} {threads} {log:q}"

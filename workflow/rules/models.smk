@@ -6,6 +6,8 @@ rule ubm:
         "exp/ubm/{stage}/done.json",
     log:
         "exp/ubm/{stage}/log",
+    params:
+        job=JOB,
     conda:
         ENVIRONMENT
     threads: 8
@@ -13,7 +15,7 @@ rule ubm:
         mem_mb=2000,
         runtime=240,
     shell:
-        JOB + " exp/ubm/{wildcards.stage:q} {threads} {log:q}"
+        "{params.job} exp/ubm/{wildcards.stage:q} {threads} {log:q}"
 
 
 rule train:
@@ -24,6 +26,8 @@ rule train:
         "exp/train/{stage}/done.json",
     log:
         "exp/train/{stage}/log",
+    params:
+        job=JOB,
     conda:
         ENVIRONMENT
     threads: 1
@@ -31,7 +35,7 @@ rule train:
         mem_mb=4000,
         runtime=240,
     shell:
-        JOB + " exp/train/{wildcards.stage:q} {threads} {log:q}"
+        "{params.job} exp/train/{wildcards.stage:q} {threads} {log:q}"
 
 
 rule enrol:
@@ -42,6 +46,8 @@ rule enrol:
         "exp/enrol/{stage}/done.json",
     log:
         "exp/enrol/{stage}/log",
+    params:
+        job=JOB,
     conda:
         ENVIRONMENT
     threads: 1
@@ -49,4 +55,4 @@ rule enrol:
         mem_mb=2000,
         runtime=60,
     shell:
-        JOB + " exp/enrol/{wildcards.stage:q} {threads} {log:q}"
+        "{params.job} exp/enrol/{wildcards.stage:q} {threads} {log:q}"

@@ -18,6 +18,8 @@ rule report:
         f"results/{plan.name}/{{experiment}}/README.md",
     log:
         f"exp/plans/{plan.name}/{{experiment}}.log",
+    params:
+        job=JOB,
     conda:
         ENVIRONMENT
     threads: 1
@@ -25,7 +27,7 @@ rule report:
         mem_mb=4000,
         runtime=60,
     shell:
-        JOB + " {input.plan:q} {threads} {log:q}"
+        "{params.job} {input.plan:q} {threads} {log:q}"
 
 
 rule page:
@@ -37,6 +39,8 @@ rule page:
         report(f"results/{plan.name}/report.html", caption="../report/page.rst", category="Summary"),
     log:
         f"exp/plans/{plan.name}/report.html.log",
+    params:
+        job=JOB,
     conda:
         ENVIRONMENT
     threads: 1
@@ -44,4 +48,4 @@ rule page:
         mem_mb=2000,
         runtime=10,
     shell:
-        JOB + " {input.plan:q} {threads} {log:q}"
+        "{params.job} {input.plan:q} {threads} {log:q}"

@@ -6,6 +6,8 @@ rule score:
         "exp/score/{stage}/done.json",
     log:
         "exp/score/{stage}/log",
+    params:
+        job=JOB,
     conda:
         ENVIRONMENT
     threads: 1
@@ -13,7 +15,7 @@ rule score:
         mem_mb=2000,
         runtime=240,
     shell:
-        JOB + " exp/score/{wildcards.stage:q} {threads} {log:q}"
+        "{params.job} exp/score/{wildcards.stage:q} {threads} {log:q}"
 
 
 rule normalise:
@@ -24,6 +26,8 @@ rule normalise:
         "exp/normalise/{stage}/done.json",
     log:
         "exp/normalise/{stage}/log",
+    params:
+        job=JOB,
     conda:
         ENVIRONMENT
     threads: 1
@@ -31,4 +35,4 @@ rule normalise:
         mem_mb=4000,
         runtime=60,
     shell:
-        JOB + " exp/normalise/{wildcards.stage:q} {threads} {log:q}"
+        "{params.job} exp/normalise/{wildcards.stage:q} {threads} {log:q}"

@@ -68,8 +68,8 @@ def job_environment() -> dict[str, str]:
     return dict.fromkeys(THREAD_VARIABLES, "1") | {"PYTHONPATH": str(PACKAGE.parent)}
 
 
-def job_command(use_conda: bool) -> str:
-    """The start of every rule's shell command."""
+def job_command(use_conda: bool) -> Callable[[Any], str]:
+    """The start of every rule's shell command. It comes from a function, so that braces in it are no wildcards."""
     variables = (f"{name}={value}" for name, value in job_environment().items())
     words = ["env", *variables, "python" if use_conda else sys.executable, "-m", "locutor.recipe.job"]
-    return shlex.join(words).replace("{", "{{").replace("}", "}}")
+    return lambda wildcards: shlex.join(words)

@@ -87,7 +87,7 @@ def _start(
     command = [
         *(sys.executable, "-m", "snakemake", "--snakefile", str(HOME / "Snakefile"), "--configfile", str(configfile)),
         *(() if has_cores else ("--cores", "all")),
-        *("--scheduler", "greedy", "--rerun-triggers", "mtime", "--rerun-incomplete", "--nolock", *options),
+        *options,
     ]
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     return subprocess.Popen(command, env={**os.environ, **environment, "PATH": path}, stdout=output, stderr=output)

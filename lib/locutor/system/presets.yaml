@@ -9,7 +9,7 @@ best-clean:
     - filterbank: &mel {method: mel, bands: 40}
       features: &coarse {coefficients: 20, c0: true}
       scorer: &eigenchannel {method: eigenchannel, rank: 50, iterations: 5, scoring: cosine}
-  calibration: {method: logistic, weights: equal, tests: [none]}
+  calibration: {method: logistic, weights: equal, quality: [speech_seconds], tests: [none]}
 
 best-noise:
   ubm: {gaussians: 256}

@@ -1,0 +1,93 @@
+title: The best systems beside the reports'
+about: |
+  `best-clean` and `best-noise` are presets chosen on development trials (see the experiment `search`). They use no data
+  but the background speakers and each target's own enrolment. `best-noise` is told nothing of a test's noise. It trains
+  and calibrates on noise of random spectrum at 3 to 20 dB, which includes nearly white noise, and never on babble or
+  recorded noise. Over the telephone every system keeps its settings and is trained on the telephone speech.
+
+conditions:
+  recorded: {about: The audio as it is.}
+  white-15db: {about: White noise on the tests., test: {method: white, snr_db: 15}}
+  white-5db: {test: {method: white, snr_db: 5}}
+  babble-15db: {about: Eight background speakers talking at once., test: {method: babble, snr_db: 15}}
+  train-15db: {about: A recording of a train., test: {method: recorded, name: train, snr_db: 15}}
+  telephone: {about: Every speaker and session goes through its own simulated call., all: telephone}
+
+systems:
+  report-baseline: {about: "RT_051's GMM-UBM: the baseline of `fa`."}
+  best-clean: {preset: best-clean, conditions: [recorded, white-15db]}
+  report-mask:
+    about: "RT_012's masked system: `mask` of `mf`."
+    features: log-bands
+    deltas: none
+    normalise: none
+    enhance: berouti
+    mask: negative-energy
+    scorer: marginal
+  best-noise: {preset: best-noise}
+
+  # Each of these lacks calibration, and one thing more.
+  clean-uncalibrated: {preset: best-clean, calibration: none, conditions: &clean [recorded]}
+  clean-without-norm: {like: clean-uncalibrated, conditions: *clean, norm: none}
+  clean-without-lfcc:
+    like: clean-uncalibrated
+    conditions: *clean
+    fuse:
+      - &mel
+        filterbank: {method: mel, bands: 40}
+        features: {coefficients: 20, c0: true}
+        scorer: {method: eigenchannel, rank: 50, iterations: 5, scoring: cosine}
+  clean-without-mfcc:
+    like: clean-uncalibrated
+    conditions: *clean
+    fuse: [&linear {filterbank: {method: linear, bands: 60}, features: &fine {coefficients: 30, c0: true}}]
+  noise-uncalibrated: {preset: best-noise, calibration: none, conditions: &noisy [white-15db]}
+  noise-without-norm: {like: noise-uncalibrated, conditions: *noisy, norm: none}
+  noise-without-noisy-enrolment:
+    {like: noise-uncalibrated, conditions: *noisy, augment: {background: [{method: coloured, snr_db: [3, 20]}]}}
+  noise-without-augmentation: {like: noise-uncalibrated, conditions: *noisy, augment: none}
+  noise-without-mfcc:
+    like: noise-uncalibrated
+    conditions: *noisy
+    fuse: [*linear, &unnormalised {filterbank: {method: mel, bands: 60}, features: *fine, normalise: none}]
+  noise-without-lfcc: {like: noise-uncalibrated, conditions: *noisy, fuse: [*mel, *unnormalised]}
+  noise-without-unnormalised: {like: noise-uncalibrated, conditions: *noisy, fuse: [*mel, *linear]}
+
+reference: report-baseline
+columns: [cllr, min_cllr, act_dcf]
+
+tables:
+  - name: conditions
+    title: The same systems in every condition
+    metrics: [eer]
+    columns: [report-baseline, report-mask, best-clean, best-noise]
+    rows:
+      As recorded: "{}@recorded"
+      White noise, 15 dB: "{}@white-15db"
+      White noise, 5 dB: "{}@white-5db"
+      Babble, 15 dB: "{}@babble-15db"
+      Train, 15 dB: "{}@train-15db"
+      Telephone: "{}@telephone"
+  - name: ablation
+    title: What each part earns
+    caption: "`best-clean` as recorded, and `best-noise` in white noise at 15 dB."
+    metrics: [eer, min_dcf]
+    columns: {best-clean: clean, best-noise: noise}
+    rows:
+      Every part but calibration: "{}-uncalibrated"
+      Without score normalisation: "{}-without-norm"
+      Without the MFCC member: "{}-without-mfcc"
+      Without the linear-frequency member: "{}-without-lfcc"
+      Without the unnormalised member: "{}-without-unnormalised"
+      Without noisy copies of the enrolment: "{}-without-noisy-enrolment"
+      Without any noisy copies: "{}-without-augmentation"
+
+figures:
+  - {kind: det, rows: [report-baseline@recorded, best-clean@recorded, report-mask@white-15db, best-noise@white-15db]}
+  - {kind: heatmap, rows: [report-mask@white-15db, best-noise@white-15db]}
+
+claims:
+  - {text: "`best-clean` beats the reports' system as recorded.", holds: [best-clean@recorded < report-baseline@recorded]}
+  - {text: "`best-noise` beats the reports' system in white noise.", holds: [best-noise@white-15db < report-mask@white-15db]}
+  - text: "`best-noise` also beats it in noises that it never trained on."
+    holds: [best-noise@babble-15db < report-mask@babble-15db, best-noise@train-15db < report-mask@train-15db]
