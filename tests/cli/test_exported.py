@@ -18,7 +18,7 @@ QUALITY = {"method": "logistic", "quality": ["estimated_snr_db"], "tests": ["non
 SYSTEMS = {
     "map": {},
     "normalised": {"norm": "zt-norm", "cohort": {"method": "nearest", "fraction": 0.8}},
-    "fusion": {"fuse": [{}, {"norm": "t-norm", "scorer": {"relevance": 4}}]},
+    "fusion": {"fuse": [{}, {"norm": "z-norm"}, {"norm": "t-norm", "scorer": {"relevance": 4}}]},
     "augmented": {"augment": {"enrol": ["coloured", "reverb"]}},
 }
 CALIBRATED = {

@@ -33,10 +33,12 @@ def trained_system(choice: Choice) -> TrainedSystem:
     try:
         planner.check(replace(choice.variant, system=system, keep_tests=()), choice.corruptions)
         stagings = [planner.staging(system, part, choice.corruptions, planner.sets[0]) for part in system.parts]
-        wirings = [wired(system, each.wiring.system, Setting(each.wiring.setting.rate)) for each in stagings]
+        rates = [each.wiring.setting.rate for each in stagings]
+        wirings = [wired(system, part, Setting(rate)) for part, rate in zip(system.parts, rates, strict=True)]
         for wiring in wirings:
             check_portable(wiring)
-        members, row = list(map(_member_spec, stagings)), planner.scores(system, choice.corruptions, "evaluation")
+        members = list(map(_member_spec, system.parts, stagings))
+        row = planner.scores(system, choice.corruptions, "evaluation")
     except Absent as absence:
         raise Refusal(str(absence)) from None
     caveats = choice.make([members, row.get("development")])
@@ -51,13 +53,13 @@ def _calibrated(choice: Choice) -> System:
     return replace(choice.system, slots={**choice.system.slots, "calibration": wanted if choice.protocol.folds else ()})
 
 
-def _member_spec(staging: Staging) -> Spec:
-    norm = staging.wiring.system.chosen("norm")
+def _member_spec(part: System, staging: Staging) -> Spec:
+    norm = part.chosen("norm")  # not the staging's, which members that differ only in their normalisation share
     blocks = norm.blocks if norm else ()
     views = staging.test_views(staging.sets.cohort_tests, "background") if "z" in blocks else []
     return {
         "fitted": staging.fitted,
-        "tests": [(view, part.file) for view, part in views],
+        "tests": [(view, rows.file) for view, rows in views],
         "models": staging.cohort_models if "t" in blocks else [],
         "zt": staging.zt if "zt" in blocks else [],
     }
