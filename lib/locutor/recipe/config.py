@@ -15,6 +15,7 @@ from locutor.recipe.experiment import Experiment, Seeds, Sweep
 from locutor.recipe.home import EXPERIMENTS
 from locutor.recipe.stage import digest
 
+PAGE = "report.html"  # it lies beside the experiments' folders
 DEFAULT_RUN = ("fa", "mf", "lnorm")
 NOT_IN_NAME = {"corpus", "name", "run", "experiments", "noises", "impulse_responses", "layout", "allow_commands"}
 
@@ -51,16 +52,19 @@ class Config(CorpusSettings):
         own = [*self.experiments, *(["evaluate"] if self.evaluate else [])]
         names = own if own and self.run == DEFAULT_RUN else self.run
         if "all" in names:
-            names = [*shipped, *own]
-        chosen = {}
-        for name in names:
+            names = [*shipped, *own, *(name for name in names if name != "all")]
+        chosen, owners = {}, {PAGE: "the page"}
+        for name in dict.fromkeys(names):
             if name in self.experiments:
                 given = self.experiments[name]
             elif name in shipped or name.endswith((".yaml", ".yml")):
                 given = read_settings(shipped.get(name, Path(name))) | (self.evaluate if name == "evaluate" else {})
             else:
                 raise Refusal(f"run: {unknown('experiment', name, ['all', *shipped, *own])}")
-            chosen[folder_name(Path(name).stem)] = Experiment.parse(given, name)
+            folder = folder_name(name if name in self.experiments else Path(name).stem)
+            if folder in owners:
+                raise Refusal(f"run: {owners[folder]} and '{name}' would share the name {folder}. Rename one.")
+            chosen[folder], owners[folder] = Experiment.parse(given, name), f"'{name}'"
         return chosen
 
     def results_name(self, corpus_name: str) -> str:

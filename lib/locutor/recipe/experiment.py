@@ -13,7 +13,7 @@ from locutor.errors import Refusal, unknown
 from locutor.options import Options
 from locutor.report.presentation import Presentation
 from locutor.system.settings import Settings, layered
-from locutor.system.slots import CORRUPTION
+from locutor.system.slots import CORRUPTION, SLOTS
 from locutor.system.system import Copy
 
 MOST_ROWS = 5000
@@ -63,12 +63,18 @@ class Condition(Options):
         common = CORRUPTION.parse(self.all, f"{where}.all")
         return {role: common + CORRUPTION.parse(getattr(self, role), f"{where}.{role}") for role in ROLES}
 
+    def test_choosers(self, where: str) -> tuple[Any, ...]:
+        choosers = SLOTS["cohort"].parse(self.keep_tests, f"{where}.keep_tests")
+        if relative := [SLOTS["cohort"].method_of(chooser) for chooser in choosers if chooser.reads_tests]:
+            raise Refusal(f"{where}.keep_tests: `{relative[0]}` chooses anew for each test. Use `extreme` or `random`.")
+        return choosers
+
 
 class Listing(Options):
     """The keys of a system's entry that are not settings."""
 
     about: str = ""
-    conditions: list[str] | None = None
+    conditions: list[str] | None = Field(default=None, min_length=1)
     draws: int | None = Field(default=None, ge=1, le=200)
     like: str | None = None
 
@@ -76,8 +82,8 @@ class Listing(Options):
 class Grid(Options):
     """A system for each way of taking one entry from every axis. Their names are joined by hyphens."""
 
-    axes: list[dict[str, dict[str, Any] | None]] = Field(min_length=1)
-    conditions: list[str] | None = None
+    axes: list[Annotated[dict[str, dict[str, Any] | None], Field(min_length=1)]] = Field(min_length=1)
+    conditions: list[str] | None = Field(default=None, min_length=1)
 
 
 @dataclass(frozen=True)
@@ -121,6 +127,8 @@ class Experiment(Presentation):
         """An entry's settings, after those of the system that it is `like`. A fusion may name its members."""
         own = {key: value for key, value in given.items() if key not in Listing.model_fields}
         if isinstance(own.get("fuse"), list):
+            if not all(isinstance(member, str | Mapping | None) for member in own["fuse"]):
+                raise Refusal(f"{path[-1]}.fuse: each member is a system's name, or a mapping of its settings.")
             members = (self._layers({"like": m} if isinstance(m, str) else m or {}, path) for m in own["fuse"])
             own["fuse"] = [layered(*layers) for layers in members]
         if (model := given.get("like")) is None:

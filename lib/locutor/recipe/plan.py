@@ -10,7 +10,7 @@ from locutor.corpus.load import load_corpus
 from locutor.corpus.protocol import make_protocol
 from locutor.errors import Refusal
 from locutor.files import write_if_changed
-from locutor.recipe.config import Config
+from locutor.recipe.config import PAGE, Config
 from locutor.recipe.dag import Dag
 from locutor.recipe.experiment_plan import plan_experiment
 from locutor.recipe.planner import Planner
@@ -51,7 +51,7 @@ class Plan:
             "notes": list(dict.fromkeys([*self.corpus.notes, *next(iter(self.protocol_notes.values()))])),
             "provenance": provenance(self.config, command),
         }
-        self._write_job("page", "report.html", page)
+        self._write_job("page", PAGE, page)
         finals = {name: plan["scores"] for name, plan in self.plans.items()}
         return Dag(
             self.name, finals, {each: self.stages.parents[each] for each in self.stages.lineage([*finals.values()])}

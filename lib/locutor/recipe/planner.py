@@ -12,7 +12,6 @@ from locutor.recipe.sets import Sets
 from locutor.recipe.stage import Stages
 from locutor.recipe.staging import Staging
 from locutor.recipe.store import Spec, pack
-from locutor.system.slots import CORRUPTION
 from locutor.system.step import Setting
 from locutor.system.system import Copy, System
 from locutor.system.wiring import MissingLabel, Wiring
@@ -64,10 +63,8 @@ class Planner:
         row = {"splits": [self._split(system, corruptions, sets) for sets in reported], "calibration": None}
         if not calibration:
             return row
-        copies = [corruptions]
-        if calibration.tests is not None:
-            added = (CORRUPTION.parse(each, "calibration.tests") for each in calibration.tests)
-            copies = [{**corruptions, "test": corruptions["background"] + each} for each in added]
+        added = system.calibration_copies()
+        copies = [{**corruptions, "test": corruptions["background"] + each} for each in added] or [corruptions]
         return row | {
             "calibration": pack(calibration.model_copy(update={"tests": None})),
             "development": [

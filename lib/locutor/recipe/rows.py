@@ -1,5 +1,6 @@
 """Expanding an experiment into rows: each system under each condition, sweep point, seed and draw."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
@@ -10,7 +11,6 @@ from locutor.recipe.config import Config
 from locutor.recipe.experiment import MOST_ROWS, Entry, Experiment
 from locutor.recipe.sweep import check_factors, points
 from locutor.system.settings import Settings, layered, overruled
-from locutor.system.slots import SLOTS
 from locutor.system.system import Copy, System, reseeded
 
 
@@ -48,8 +48,7 @@ def expand(name: str, experiment: Experiment, config: Config, preset: Settings) 
         try:
             for label, condition in experiment.conditions_of(entry).items():
                 where = f"{name}.conditions.{label}"
-                corruptions = condition.corruptions(where)
-                keep_tests = SLOTS["cohort"].parse(condition.keep_tests, f"{where}.keep_tests")
+                corruptions, keep_tests = condition.corruptions(where), condition.test_choosers(where)
                 settings = layered(preset, config.system, experiment.system, condition.system, *entry.layers)
                 for setting in overruled(config.system, settings):
                     overrulings.setdefault(setting, {})[entry.name] = None
@@ -63,12 +62,18 @@ def expand(name: str, experiment: Experiment, config: Config, preset: Settings) 
             raise Refusal(
                 f"{name}: more than {MOST_ROWS:,} rows, which is the limit. Narrow `sweep` or `seeds`."
             ) from None
-    if faults:
+    if faults := faults or _repeated(name, experiment):
         raise Refusal(*dict.fromkeys(faults))
     experiment.check({(variant.entry.name, variant.condition) for variant in expansion.variants})
     for setting, systems in overrulings.items():
         expansion.notes.append(f"The experiment overrules your `system.{setting}` in {some(list(systems))}.")
     return expansion
+
+
+def _repeated(name: str, experiment: Experiment) -> list[str]:
+    """Two systems under one name would be averaged as if they were seeds of one."""
+    places = Counter(f"{entry.name}@{x}" for entry in experiment.entries() for x in experiment.conditions_of(entry))
+    return [f"{name}: {place} is defined twice. Rename one." for place, count in places.items() if count > 1]
 
 
 def some(names: Sequence[str], shown: int = 4) -> str:

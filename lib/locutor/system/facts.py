@@ -103,7 +103,7 @@ def recording(samples: Array, rate: int, /, **labels: str | float) -> Facts:
     """The observation from which every chain starts. Simulated noise is seeded by the samples, not by a name."""
     known = {"id": "", "speaker": "", "session": "", "sex": "", **labels}
     facts: Facts = {"samples": samples.astype("float32", copy=False), "rate": rate}
-    return labelled({**known, "take": _fingerprint(samples)}) | facts
+    return labelled({**known, "samples_crc": _fingerprint(samples)}) | facts
 
 
 def _fingerprint(samples: Array) -> str:

@@ -10,7 +10,10 @@ from locutor.system.step import Absent
 from locutor.system.wiring import Wiring
 
 # Labels that need not be given: what any recording has, and what only seeds an enrolment's simulated channels.
-IMPLIED = {"test": {"label:id", "label:take"}, "enrol": {"label:id", "label:take", "label:speaker", "label:session"}}
+IMPLIED = {
+    "test": {"label:id", "label:samples_crc"},
+    "enrol": {"label:id", "label:samples_crc", "label:speaker", "label:session"},
+}
 NOT_PORTABLE = "so it cannot be exported"
 
 

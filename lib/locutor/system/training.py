@@ -18,7 +18,6 @@ from locutor.system.facts import Observation, label_table, labels_of, model_labe
 from locutor.system.listening import listen
 from locutor.system.normalising import cohort_members
 from locutor.system.portability import entering_facts
-from locutor.system.slots import CORRUPTION
 from locutor.system.step import Background, Setting
 from locutor.system.system import Copy, System
 from locutor.system.trained import TrainedSystem, wired
@@ -51,7 +50,7 @@ def _calibration(system: System, setting: Setting, utterances: Mapping[str, Utte
     if same_session:
         warnings.warn(SAME_SESSION, Caveat, stacklevel=1)
     method, terms, targets = system.chosen("calibration"), list[Array](), list[Array]()
-    copies = [CORRUPTION.parse(each, "calibration.tests") for each in method.tests or [None]]
+    copies = system.calibration_copies() or [()]
     for fold in folds:
         members = _members(system, setting, [utterances[each] for each in fold.background], threads)
         terms += _fold_terms(TrainedSystem(system, members), fold, utterances, copies)

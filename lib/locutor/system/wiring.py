@@ -13,7 +13,7 @@ from locutor.system.step import Corruption, Setting, Step
 from locutor.system.steps.spectra import NothingAdded, Resample
 from locutor.system.system import Copy, System
 
-SOURCE = {"samples", "channels", "rate", "label:id", "label:speaker", "label:session", "label:sex", "label:take"}
+SOURCE = {"samples", "channels", "rate", "label:id", "label:speaker", "label:session", "label:sex", "label:samples_crc"}
 Routes = list[tuple[Link, ...]]  # one chain for each copy of the speech
 
 

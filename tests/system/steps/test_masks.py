@@ -22,7 +22,7 @@ def heard(rng, frames=600, noise_power=1.0):
     observed = clean + noise_power * rng.exponential(size=clean.shape).astype(np.float32)
     noise, bands = np.full_like(clean, noise_power), observed @ FILTERS
     facts = {"observed": observed, "noise": noise, "filters": FILTERS, "speech": np.ones(frames, bool)}
-    facts |= {"bands": bands, "noisy_bands": bands, "noise_bands": noise @ FILTERS, "label:take": "a"}
+    facts |= {"bands": bands, "noisy_bands": bands, "noise_bands": noise @ FILTERS, "label:samples_crc": "a"}
     return facts | {"oracle_mask": (clean @ FILTERS > (observed - clean) @ FILTERS).astype(np.float32)}
 
 

@@ -25,8 +25,11 @@ class Logistic(Options):
         (), description="measures of each test that may move the offset and the weights"
     )
     tests: tuple[Any, ...] | None = Field(
-        None, description="corruptions of the development tests, one copy each, in place of the condition's"
+        None,
+        min_length=1,
+        description="corruptions of the development tests, one copy each, in place of the condition's",
     )
+    seed: int = Field(0, description="added to the seeds of those corruptions")
 
     def inputs(self) -> set[str]:
         return {f"label:{label}" for label in self.quality}

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from locutor.arrays import Array, Arrays
+from locutor.errors import Refusal
 from locutor.options import Options
 from locutor.scores import cohorts
 from locutor.seeds import generator
@@ -43,7 +44,7 @@ class Extreme(ByLabel):
     fraction: float = Field(0.4, gt=0, le=1)
 
     def choose(self, members: Arrays, tests: Arrays) -> Array:
-        values = members[self.label].astype(float)
+        values = _numbers(members, self.label)
         return cohorts.lowest(-values if self.keep == "high" else values, self.fraction)[None]
 
 
@@ -56,7 +57,7 @@ class Nearest(ByLabel):
     reads_tests = True
 
     def choose(self, members: Arrays, tests: Arrays) -> Array:
-        return cohorts.nearest(members[self.label].astype(float), tests[self.label].astype(float), self.fraction)
+        return cohorts.nearest(_numbers(members, self.label), _numbers(tests, self.label), self.fraction)
 
 
 class Same(ByLabel):
@@ -95,8 +96,15 @@ class Matched(Extreme):
         return {f"label:{self.label}", f"label:{self.match}"}
 
     def choose(self, members: Arrays, tests: Arrays) -> Array:
-        original, values = super().choose(members, tests)[0], members[self.match].astype(float)
+        original, values = super().choose(members, tests)[0], _numbers(members, self.match)
         return cohorts.matched(values, original, self.strata, generator(self.seed, self.draw))[None]
+
+
+def _numbers(labels: Arrays, name: str) -> Array:
+    try:
+        return labels[name].astype(float)
+    except ValueError:
+        raise Refusal(f"recordings cannot be ranked by '{name}', which is text. Choose a numeric label.") from None
 
 
 COHORTS: dict[str, type[Chooser]] = {

@@ -28,7 +28,7 @@ class Channel(Distortion):
     def channel_generator(self, observation: Observation) -> np.random.Generator:
         if self.per == "session" and observation["label:session"]:
             return generator(self.seed, "call", observation["label:speaker"], observation["label:session"])
-        return generator(self.seed, "call", observation["label:take"])
+        return generator(self.seed, "call", observation["label:samples_crc"])
 
 
 class Reverb(Channel):
@@ -65,7 +65,7 @@ class Clip(Distortion):
     headroom_db: DbRange = Field(6, validate_default=True, description="of the limit over the active speech level")
 
     def apply(self, observation: Observation, model: Any) -> Facts:
-        headroom_db = generator(self.seed, observation["label:take"]).uniform(*self.headroom_db)
+        headroom_db = generator(self.seed, observation["label:samples_crc"]).uniform(*self.headroom_db)
         return {"samples": distortion.clipped(observation["samples"], observation["rate"], headroom_db)}
 
 

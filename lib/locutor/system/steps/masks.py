@@ -68,7 +68,7 @@ class Random(NegativeEnergy):
     needs = ("speech",)
 
     def apply(self, observation: Observation, model: Any) -> Facts:
-        rng = generator(self.seed, "mask", observation["label:take"])
+        rng = generator(self.seed, "mask", observation["label:samples_crc"])
         return {"mask": criteria.shuffled(super().apply(observation, model)["mask"], observation["speech"], rng)}
 
 

@@ -35,7 +35,7 @@ class AddedNoise(Corruption):
         raise NotImplementedError
 
     def apply(self, observation: Observation, model: Any) -> Facts:
-        samples, rng = observation["samples"], generator(self.seed, observation["label:take"])
+        samples, rng = observation["samples"], generator(self.seed, observation["label:samples_crc"])
         noise, snr_db = self.noise(observation, rng), rng.uniform(*self.snr_db)
         noise = noises.at_snr(noise, samples, observation["rate"], snr_db)
         added = {"true_noise": observation["true_noise"] + noise} if "true_noise" in observation else {}

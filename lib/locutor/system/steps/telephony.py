@@ -96,7 +96,7 @@ class Telephone(ThroughHandset):
             codec=self.codec,
         )
         samples, rate = self.narrowed(observation)
-        samples, snr_db = call.transmit(samples, rate, generator(self.seed, observation["label:take"]))
+        samples, snr_db = call.transmit(samples, rate, generator(self.seed, observation["label:samples_crc"]))
         return {
             "samples": samples,
             "rate": rate,

@@ -27,7 +27,7 @@ class NoisyExcerpt(Corruption):
     alters = ("true_noise",)
 
     def apply(self, observation: Observation, model: Any) -> Facts:
-        rng, rate = generator(self.seed, "excerpt", observation["label:take"]), observation["rate"]
+        rng, rate = generator(self.seed, "excerpt", observation["label:samples_crc"]), observation["rate"]
         start = rng.integers(max(len(observation["samples"]) - EXCERPT_SECONDS * rate, 0) + 1)
         excerpt = slice(start, start + EXCERPT_SECONDS * rate)
         power = active_power(observation["samples"], rate) / from_db(rng.uniform(min(self.snr_db), max(self.snr_db)))
