@@ -17,8 +17,7 @@ from locutor.recipe.planner import Planner
 from locutor.recipe.provenance import provenance
 from locutor.recipe.rows import Expansion, expand
 from locutor.recipe.sets import protocol_sets
-from locutor.recipe.sources import source_digest
-from locutor.recipe.stage import Stages
+from locutor.recipe.stage import Stages, code_digest
 from locutor.system.system import System
 
 
@@ -75,7 +74,7 @@ class Plan:
 
     def _write_job(self, job: str, name: str, spec: Mapping[str, Any]) -> None:
         """Files under `results/` keep their names, so their rules take this file as input and rerun when it changes."""
-        code = source_digest(frozenset([f"locutor.recipe.jobs.{job}"]))
+        code = code_digest(job, json.dumps(spec))
         write_if_changed(Path(f"exp/plans/{self.name}/{name}.json"), json.dumps({"job": job, "code": code, **spec}))
 
 

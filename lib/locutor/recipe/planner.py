@@ -64,11 +64,12 @@ class Planner:
         if not calibration:
             return row
         added = system.calibration_copies()
-        copies = [{**corruptions, "test": corruptions["background"] + each} for each in added] or [corruptions]
+        copies: list[Corruptions] = [{**corruptions, "test": corruptions["background"] + each} for each in added]
         return row | {
             "calibration": pack(calibration.model_copy(update={"tests": None})),
             "development": [
-                [self._split(system, c, fold, corruptions) for c in copies] for fold in self.folds("calibration")
+                [self._split(system, c, fold, corruptions) for c in copies or [corruptions]]
+                for fold in self.folds("calibration")
             ],
             "held_out": [None] if split == "evaluation" else list(range(len(reported))),
         }

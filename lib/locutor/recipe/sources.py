@@ -23,11 +23,12 @@ def source_digest(modules: frozenset[str]) -> str:
 
 @cache
 def _read(module: str) -> tuple[str, list[str]]:
-    """A module's digest and its imports. A name that is no module, such as a function's, has neither."""
+    """A module's digest, which covers data files of the same stem, and its imports. A function's name has neither."""
     path = PACKAGE.parent / Path(*module.split(".")).with_suffix(".py")
     if not path.is_file():
         return "", []
     text = path.read_text(encoding="utf-8")
     imported = IMPORT.findall(text)
     names = [f"{parent}.{name}" for parent, names in imported for name in re.findall(r"\w+", names) if name.islower()]
-    return hashlib.sha256(text.encode()).hexdigest(), [parent for parent, _ in imported] + names
+    content = b"".join(file.read_bytes() for file in sorted(path.parent.glob(f"{path.stem}.*")))
+    return hashlib.sha256(content).hexdigest(), [parent for parent, _ in imported] + names

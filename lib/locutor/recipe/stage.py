@@ -32,7 +32,7 @@ class Stages:
     def add(self, rule: str, label: str, job: str, **spec: Any) -> str:
         """Register `locutor.recipe.jobs.<job>` on `spec`, and return its folder."""
         text = json.dumps({"job": job, **spec}, sort_keys=True)
-        code = source_digest(frozenset([f"locutor.recipe.jobs.{job}", *MODULE.findall(text)]))
+        code = code_digest(job, text)
         folder = f"exp/{rule}/{label}-{hashlib.sha256((text + code).encode()).hexdigest()[:12]}"
         if folder not in self.specs:
             self.specs[folder], self.parents[folder] = text, parents_in(text)
@@ -51,6 +51,11 @@ class Stages:
         for folder, text in self.specs.items():
             if not (path := Path(folder, "stage.json")).exists():
                 write_text(path, text)
+
+
+def code_digest(job: str, text: str) -> str:
+    """Of a job's code, and that of the methods which its spec names."""
+    return source_digest(frozenset([f"locutor.recipe.jobs.{job}", *MODULE.findall(text)]))
 
 
 def parents_in(text: str) -> list[str]:
