@@ -1,4 +1,4 @@
-"""The launcher's command line. It reads settings itself, since Snakemake would turn `007` into 7 and cut paths at `#`."""
+"""The launcher's command line. It reads settings itself: Snakemake would turn `007` into 7 and cut paths at `#`."""
 
 import argparse
 from collections.abc import Sequence
