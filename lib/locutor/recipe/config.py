@@ -16,7 +16,6 @@ from locutor.recipe.home import EXPERIMENTS
 from locutor.recipe.stage import digest
 
 PAGE = "report.html"  # it lies beside the experiments' folders
-PAGE = "report.html"  # it lies beside the experiments' folders
 DEFAULT_RUN = ("fa", "mf", "lnorm")
 NOT_IN_NAME = {"corpus", "name", "run", "experiments", "noises", "impulse_responses", "layout", "allow_commands"}
 

@@ -13,7 +13,7 @@ from locutor.errors import Refusal, unknown
 from locutor.options import Options
 from locutor.report.presentation import Presentation
 from locutor.system.settings import Settings, layered
-from locutor.system.slots import CORRUPTION, SLOTS, SLOTS
+from locutor.system.slots import CORRUPTION, SLOTS
 from locutor.system.system import Copy
 
 MOST_ROWS = 5000
@@ -62,12 +62,6 @@ class Condition(Options):
     def corruptions(self, where: str) -> dict[str, Copy]:
         common = CORRUPTION.parse(self.all, f"{where}.all")
         return {role: common + CORRUPTION.parse(getattr(self, role), f"{where}.{role}") for role in ROLES}
-
-    def test_choosers(self, where: str) -> tuple[Any, ...]:
-        choosers = SLOTS["cohort"].parse(self.keep_tests, f"{where}.keep_tests")
-        if relative := [SLOTS["cohort"].method_of(chooser) for chooser in choosers if chooser.reads_tests]:
-            raise Refusal(f"{where}.keep_tests: `{relative[0]}` chooses anew for each test. Use `extreme` or `random`.")
-        return choosers
 
     def test_choosers(self, where: str) -> tuple[Any, ...]:
         choosers = SLOTS["cohort"].parse(self.keep_tests, f"{where}.keep_tests")
@@ -133,8 +127,6 @@ class Experiment(Presentation):
         """An entry's settings, after those of the system that it is `like`. A fusion may name its members."""
         own = {key: value for key, value in given.items() if key not in Listing.model_fields}
         if isinstance(own.get("fuse"), list):
-            if not all(isinstance(member, str | Mapping | None) for member in own["fuse"]):
-                raise Refusal(f"{path[-1]}.fuse: each member is a system's name, or a mapping of its settings.")
             if not all(isinstance(member, str | Mapping | None) for member in own["fuse"]):
                 raise Refusal(f"{path[-1]}.fuse: each member is a system's name, or a mapping of its settings.")
             members = (self._layers({"like": m} if isinstance(m, str) else m or {}, path) for m in own["fuse"])

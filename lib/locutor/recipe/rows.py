@@ -1,7 +1,6 @@
 """Expanding an experiment into rows: each system under each condition, sweep point, seed and draw."""
 
 from collections import Counter
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
@@ -69,12 +68,6 @@ def expand(name: str, experiment: Experiment, config: Config, preset: Settings) 
     for setting, systems in overrulings.items():
         expansion.notes.append(f"The experiment overrules your `system.{setting}` in {some(list(systems))}.")
     return expansion
-
-
-def _repeated(name: str, experiment: Experiment) -> list[str]:
-    """Two systems under one name would be averaged as if they were seeds of one."""
-    places = Counter(f"{entry.name}@{x}" for entry in experiment.entries() for x in experiment.conditions_of(entry))
-    return [f"{name}: {place} is defined twice. Rename one." for place, count in places.items() if count > 1]
 
 
 def _repeated(name: str, experiment: Experiment) -> list[str]:

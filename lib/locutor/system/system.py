@@ -107,12 +107,6 @@ class System:
         copies = (CORRUPTION.parse(each, "calibration.tests") for each in method.tests or ())
         return [tuple(reseeded(step, method.seed) for step in copy) for copy in copies]
 
-    def calibration_copies(self) -> list[Copy]:
-        """The corruptions that the calibration names for its development tests, one copy each. It may name none."""
-        method = self.chosen("calibration")
-        copies = (CORRUPTION.parse(each, "calibration.tests") for each in method.tests or ())
-        return [tuple(reseeded(step, method.seed) for step in copy) for copy in copies]
-
     def each_method(self, change: Callable[[Any], Any]) -> "System":
         return replace(
             self,

@@ -7,7 +7,6 @@ from pydantic import Field
 
 from locutor.arrays import Array, Arrays
 from locutor.errors import Refusal
-from locutor.errors import Refusal
 from locutor.options import Options
 from locutor.scores import cohorts
 from locutor.seeds import generator
@@ -99,13 +98,6 @@ class Matched(Extreme):
     def choose(self, members: Arrays, tests: Arrays) -> Array:
         original, values = super().choose(members, tests)[0], _numbers(members, self.match)
         return cohorts.matched(values, original, self.strata, generator(self.seed, self.draw))[None]
-
-
-def _numbers(labels: Arrays, name: str) -> Array:
-    try:
-        return labels[name].astype(float)
-    except ValueError:
-        raise Refusal(f"recordings cannot be ranked by '{name}', which is text. Choose a numeric label.") from None
 
 
 def _numbers(labels: Arrays, name: str) -> Array:
