@@ -84,7 +84,7 @@ def test_one_session_per_speaker_works_and_is_called_optimistic():
     protocol = divide(corpus_of(made([1] * 14)))
     assert protocol.same_session
     assert protocol.folds_same_session
-    assert "same-session, so error rates are optimistic" in " ".join(protocol.notes)
+    assert "Caution: all target trials are same-session, so error rates are optimistic" in " ".join(protocol.notes)
 
 
 def test_few_background_speakers_give_no_folds():

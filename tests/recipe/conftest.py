@@ -35,8 +35,8 @@ def plan(tiny, tmp_path, monkeypatch):
     """Plan a run in an empty folder from `--config` words."""
     monkeypatch.chdir(tmp_path)
 
-    def planned(*words, corpus=tiny):
-        return Plan(Config.of(Arguments.parse(["--config", f"corpus={corpus}", SMALL, *words]).settings))
+    def planned(*words, corpus=tiny, small=True):
+        return Plan(Config.of(Arguments.parse(["--config", f"corpus={corpus}", *[SMALL] * small, *words]).settings))
 
     return planned
 

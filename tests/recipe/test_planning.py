@@ -184,6 +184,14 @@ def test_mistakes_are_refused_by_name(plan, words, message):
     assert not Path("results").exists()
 
 
+def test_a_small_corpus_gets_a_ubm_that_it_can_train_and_says_so(plan):
+    planned = plan(EVALUATE, small=False)
+    assert planned.corpus.preset == {"ubm": {"gaussians": 64}}
+    assert any("defaults to 64" in note for note in planned.plans["evaluate"]["context"]["notes"])
+    with pytest.raises(Refusal, match="512 Gaussians need"):
+        plan(EVALUATE, "system={ubm: {gaussians: 512}}")
+
+
 def test_a_huge_config_is_refused(tmp_path):
     (tmp_path / "huge.yaml").write_text("#" * 2_000_000)
     with pytest.raises(Refusal, match="at most"):

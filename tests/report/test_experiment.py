@@ -118,6 +118,33 @@ def test_the_headline_has_rows_verdicts_and_corpus(folder):
     assert all(part in text for part in ("ideal (oracle)", AWKWARD, "reproduced  Masks <help>", "Synthetic voices"))
 
 
+def test_a_long_headline_keeps_to_the_plotted_rows_and_the_decided_claims(tmp_path):
+    rows = [*(planted_row(f"dull{n}", "noisy", 1) for n in range(9)), planted_row("star", "noisy", 4)]
+    claims = [{"text": f"Idle {n}", "holds": ["dull0 < dull1@absent"]} for n in range(5)]
+    shown = {"figures": [{"kind": "det", "rows": ["dull8", "star"]}]}
+    shown["claims"] = [*claims, {"text": "It shines", "holds": ["star < dull8"]}]
+    write_experiment(tmp_path / "long", Presentation.parse(shown, ""), rows, SETTINGS, CONTEXT)
+    console = Console(width=100, record=True)
+    console.print(headline(tmp_path, ["long"]))
+    text = console.export_text()
+    assert all(part in text for part in ("star", "dull8", "8 more", "6 claims: 1 reproduced, 5 not tested", "shines"))
+    assert "dull0" not in text
+    assert "Idle" not in text
+
+
+def test_the_headline_and_the_page_repeat_each_caution_once_and_no_other_note(tmp_path):
+    context = Context("Voices", ["Caution: all target trials are same-session.", "A seeded rule chose."])
+    for name in "ab":
+        write_experiment(tmp_path / name, Presentation(), [planted_row("gmm", "clean", 1)], SETTINGS, context)
+    console = Console(width=100, record=True)
+    console.print(headline(tmp_path, "ab"))
+    text = console.export_text()
+    assert text.count("same-session") == 1
+    assert "seeded" not in text
+    write_page(tmp_path, "Voices", [], [], {})
+    assert (tmp_path / "report.html").read_text().partition("</header>")[0].count("same-session") == 1
+
+
 def test_a_sweep_has_a_column_for_its_factor_and_is_written_the_same_twice(tmp_path):
     rows = [
         planted_row("gmm", "clean", size / 4, seed=seed, factors={"ubm.gaussians": size})

@@ -64,13 +64,23 @@ def clean(yes: Annotated[bool, typer.Option("--yes", "-y", help="Remove without 
     if not (sizes := {path: size_in_bytes(path) / 1e6 for path in unused()}):
         print("Nothing under exp/ is unused.")
         return
-    print("\n".join(f"{megabytes:9.1f} MB  {path}" for path, megabytes in sizes.items()))
+    print("\n".join(f"{megabytes:9.1f} MB  {name}" for name, megabytes in _by_folder(sizes).items()))
     total = f"{len(sizes):,} unused stages and lists, {sum(sizes.values()):,.1f} MB"
     if not yes:
         typer.confirm(f"Remove these {total}?", abort=True)
     for path in sizes:
         remove(path)
     print(f"Removed {total}.")
+
+
+def _by_folder(sizes: dict[Path, float], most_lines: int = 20) -> dict[str, float]:
+    """Each path's size, or where they would fill the screen, the sum in each folder."""
+    if len(sizes) <= most_lines:
+        return {str(path): size for path, size in sizes.items()}
+    folders: dict[Path, list[float]] = {}
+    for path, size in sizes.items():
+        folders.setdefault(path.parent, []).append(size)
+    return {f"{len(own):,} in {folder}/": sum(own) for folder, own in folders.items()}
 
 
 def export(

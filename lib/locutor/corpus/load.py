@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from locutor.cautions import CAUTION
 from locutor.corpus import librispeech
 from locutor.corpus.commands import forbidden, run_commands
 from locutor.corpus.download import download_librispeech
@@ -18,6 +19,7 @@ from locutor.corpus.listing import Listing
 from locutor.corpus.sample import PRESET, sample_manifest
 from locutor.corpus.selection import Selection
 from locutor.corpus.settings import CorpusSettings
+from locutor.corpus.sizing import small_corpus_preset
 from locutor.corpus.split import Models
 from locutor.corpus.summary import SummaryRow, summarise
 from locutor.corpus.utterance import Utterance, grouped
@@ -60,15 +62,16 @@ def load_corpus(settings: CorpusSettings, data: Path, cache: Path) -> Corpus:
     refuse(faults + _leaks(list(known.values()), enrolments, listed, bool(settings.background)))
 
     utterances = sorted(checked.usable, key=lambda utterance: utterance.id)
+    preset, sizing = (dict(PRESET), []) if settings.corpus == "sample" else small_corpus_preset(utterances)
     return Corpus(
         name=_name(settings.corpus),
         description=_description(settings, utterances),
         synthetic=settings.corpus == "sample",
         utterances={utterance.id: utterance for utterance in utterances},
         rate=min(utterance.rate for utterance in utterances),
-        preset=dict(PRESET) if settings.corpus == "sample" else {},
+        preset=preset,
         selections={} if listed else listing.selections,
-        notes=(*listing.notes, *_notes(utterances, dropped, listed)),
+        notes=(*listing.notes, *_notes(utterances, dropped, listed), *sizing),
         summary=summarise(utterances, checked.findings),
         dropped=dropped,
         listed=listed,
@@ -180,7 +183,7 @@ def _description(settings: CorpusSettings, utterances: list[Utterance]) -> str:
     if settings.background:
         title += f" with background from {titles.get(settings.background, _name(settings.background))}"
     minutes = sum(utterance.seconds for utterance in utterances) / 60
-    length = f"{minutes / 60:,.1f} h" if minutes >= 90 else f"{minutes:.0f} min"
+    length = f"{minutes / 60:,.1f} h" if minutes >= 90 else f"{minutes:.{0 if minutes >= 1 else 1}f} min"
     return f"{title} ({len({utterance.speaker for utterance in utterances}):,} speakers, {length})"
 
 
@@ -190,7 +193,8 @@ def _notes(utterances: list[Utterance], dropped: Mapping[str, str], listed: List
         notes.append(f"The recordings have mixed rates ({', '.join(map(str, rates))} Hz). None is ever resampled up.")
     if dropped:
         names = ", ".join(sorted(dropped)[:SHOWN_ALIKE]) + (" and more" if len(dropped) > SHOWN_ALIKE else "")
-        notes.append(f"{len(dropped):,} utterances were dropped as bad audio: {names}. `locutor check` gives causes.")
+        count = f"{len(dropped):,} utterances were dropped as bad audio"
+        notes.append(f"{CAUTION}{count}: {names}. `locutor check` gives causes.")
     if repeated := repeated_audio(utterances):
         notes.append(f"{len(repeated):,} utterances repeat the audio of another, such as {min(repeated)}.")
     if listed and listed.disputed:

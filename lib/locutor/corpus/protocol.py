@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from locutor.cautions import CAUTION
 from locutor.corpus.assignment import balanced, choose_targets
 from locutor.corpus.folds import FOLDS, development_folds
 from locutor.corpus.leaks import background_leaks, repeated_audio, trial_leaks
@@ -128,6 +129,6 @@ def _sessions(shared: int, trials: Trials, tests: Sequence[Utterance]) -> str:
     if not shared:
         return "Enrolment and test never share a session."
     if not any(test.session for test in tests):
-        return "The corpus names no sessions, so trials count as same-session, and error rates may be optimistic."
-    share = "All" if shared == trials.target.sum() else f"{shared:,} of the"
-    return f"{share} target trials are same-session, so error rates are optimistic."
+        return f"{CAUTION}no sessions are named, so trials count as same-session, and error rates may be optimistic."
+    share = "all" if shared == trials.target.sum() else f"{shared:,} of the"
+    return f"{CAUTION}{share} target trials are same-session, so error rates are optimistic."

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from locutor.cautions import CAUTION
 from locutor.metrics.settings import MetricSettings
 from locutor.report.claims import judge
 from locutor.report.diagnostics import agreement, breakdown, correlations, twins
@@ -54,6 +55,8 @@ def _write_results(folder: Path, name: str, presentation: Presentation, results:
     for table in [*tables, *diagnoses]:
         (folder / f"tables/{file_name(table.name, taken)}.tex").write_text(table.latex(), encoding="utf-8")
     notes = [*dict.fromkeys(results.context.notes), *omissions, *_cautions(results), *twins(results)]
+    cautions = [{"caution": note} for note in notes if note.startswith(CAUTION)]
+    write_tsv(folder / "cautions.tsv", cautions, results.context.corpus)
     return readme(name, presentation, results, tables, diagnoses, write_figures(folder, presentation, results), notes)
 
 
@@ -77,7 +80,7 @@ def _cautions(results: Results) -> Iterator[str]:
     lists = [result.row.trials for result in results.all]
     fewest = min(len(np.unique(trials.model_speakers[trials.model_index[trials.target]])) for trials in lists)
     if fewest < FEW_SPEAKERS:
-        yield f"Some rows have target trials from only {fewest} speakers, too few to trust an interval or a verdict."
+        yield f"{CAUTION}some rows have only {fewest} target speakers, too few to trust an interval or a verdict."
     if any(result.row.oracle for result in results.all):
         yield "Oracle rows saw the clean test signal or the true noise, which no real system can."
 

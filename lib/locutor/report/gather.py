@@ -1,5 +1,6 @@
 """Read back what experiments have written."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,11 @@ def experiment_folders(folder: Path) -> list[Path]:
     """Every finished experiment under `folder`, by name."""
     found = sorted(path.parent for path in folder.glob("[!.]*/metrics.tsv"))
     return [experiment for experiment in found if (experiment / "README.md").exists()]
+
+
+def cautions(experiments: Iterable[Path]) -> list[str]:
+    """Each once, however many experiments share it."""
+    return list(dict.fromkeys(line["caution"] for each in experiments for line in read_tsv(each / "cautions.tsv")))
 
 
 def verdicts(experiment: Path) -> list[Verdict]:

@@ -1,7 +1,7 @@
 """The few lines that end a run: each experiment's main rows and verdicts."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from rich import box
@@ -9,15 +9,16 @@ from rich.console import Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
-from locutor.report.gather import VERDICTS, verdicts
+from locutor.report.gather import VERDICTS, cautions, verdicts
 from locutor.report.table import read_tsv
 
 MOST_ROWS = 8
 MOST_CLAIMS = 5
+DECIDED = ("reproduced", "contradicted")
 COLOURS = dict(zip(VERDICTS, ("green", "red", "yellow", "dim"), strict=True))
 
 
-def headline(folder: Path, experiments: Iterable[str]) -> RenderableType:
+def headline(folder: Path, experiments: Sequence[str]) -> RenderableType:
     """A summary of the named experiments under `folder`."""
     parts: list[RenderableType] = []
     corpora: dict[str, None] = {}
@@ -26,6 +27,7 @@ def headline(folder: Path, experiments: Iterable[str]) -> RenderableType:
         corpora |= dict.fromkeys(line["corpus"] for line in lines)
         rows = _table(name, lines) if lines else Text(f"{name}: no rows were scored")
         parts += [rows, *_claims(folder / name), Text()]
+    parts += [Text(caution, style="yellow") for caution in cautions(folder / name for name in experiments)]
     return Group(*parts, *(Text(f"Corpus: {corpus}", style="dim") for corpus in corpora))
 
 
@@ -33,13 +35,22 @@ def _table(name: str, lines: list[dict[str, str]]) -> Table:
     words = [Column(Text(title), overflow="fold") for title in (name, "condition")]
     numbers = [Column(Text(title), justify="right", no_wrap=True) for title in ("EER %", "interval", "minDCF")]
     table = Table(*words, *numbers, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, caption_justify="left")
-    for line in lines[:MOST_ROWS]:
+    shown = _main_rows(lines)
+    for line in shown:
         eer, low, high, cost = (f"{float(line[key] or 'nan'):.2f}" for key in ("eer", "eer_low", "eer_high", "min_dcf"))
         condition = line["condition"] + " (simulated)" * (line["simulated"] == "yes")
         table.add_row(*map(Text, [_system(line), condition, eer, f"{low}-{high}" if line["eer_low"] else "", cost]))
-    if len(lines) > MOST_ROWS:
-        table.caption = Text(f"and {len(lines) - MOST_ROWS} more rows in {name}/README.md", style="dim")
+    if others := len(lines) - len(shown):
+        table.caption = Text(f"and {others} more in {name}/README.md", style="dim")
     return table
+
+
+def _main_rows(lines: list[dict[str, str]]) -> list[dict[str, str]]:
+    """All rows if they fit, else the featured ones. Those of one condition, which alone compare, stay together."""
+    featured = [line for line in lines if line.get("featured") == "yes"]
+    shown = (featured if featured and len(lines) > MOST_ROWS else lines)[:MOST_ROWS]
+    conditions = [line["condition"] for line in shown]
+    return sorted(shown, key=lambda line: conditions.index(line["condition"]))
 
 
 def _system(line: Mapping[str, str]) -> str:
@@ -50,10 +61,13 @@ def _system(line: Mapping[str, str]) -> str:
 
 
 def _claims(experiment: Path) -> Iterator[RenderableType]:
+    """Where there are many, a count of all the verdicts, and then the claims that the data decided."""
     found = verdicts(experiment)
+    if len(found) > MOST_CLAIMS:
+        counts = Counter(item.verdict for item in found)
+        yield Text(f"{len(found)} claims: " + ", ".join(f"{counts[name]} {name}" for name in VERDICTS if counts[name]))
+        found = [item for item in found if item.verdict in DECIDED]
     grid = Table.grid(Column(no_wrap=True), Column(overflow="fold"), padding=(0, 2))
     for item in found[:MOST_CLAIMS]:
         grid.add_row(Text(item.verdict, style=COLOURS[item.verdict]), Text(item.claim))
     yield grid
-    if others := Counter(item.verdict for item in found[MOST_CLAIMS:]):
-        yield Text("other claims: " + ", ".join(f"{count} {name}" for name, count in others.items()), style="dim")

@@ -13,7 +13,7 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from locutor.files import write_text
-from locutor.report.gather import VERDICTS, Verdict, experiment_folders, verdicts
+from locutor.report.gather import VERDICTS, Verdict, cautions, experiment_folders, verdicts
 
 # In a cell, such a piece may go on a line of its own but is never split.
 INTERVAL = re.compile(r"(?<=\d )\[[-+\d.]+, [-+\d.]+\](?=[^<>]*</td>)|(?<= )sd [\d.]+(?=[^<>]*</td>)")
@@ -41,6 +41,7 @@ def write_page(
     page = template.render(
         name=folder.resolve().name,
         corpus=corpus,
+        cautions=cautions(experiment_folders(folder)),
         sections=sorted(sections, key=lambda section: not section.verdicts),
         columns=list(dict.fromkeys(key for line in summary for key in line)),
         summary=[{key: _shown(value) for key, value in line.items()} for line in summary],

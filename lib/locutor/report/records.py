@@ -8,6 +8,7 @@ import numpy as np
 
 from locutor.arrays import Array
 from locutor.metrics.estimate import Estimate
+from locutor.report.layouts import Det
 from locutor.report.measures import HEADINGS
 from locutor.report.presentation import Presentation
 from locutor.report.results import Result, Results
@@ -20,7 +21,7 @@ LINES_AT_ONCE = 100_000
 def write_records(folder: Path, presentation: Presentation, results: Results) -> None:
     corpus = results.context.corpus
     write_tsv(folder / "metrics.tsv", list(_write_runs(folder, results)), corpus)
-    write_tsv(folder / "summary.tsv", [_summary(r, presentation.reference, results) for r in results.all], corpus)
+    write_tsv(folder / "summary.tsv", list(_summaries(presentation, results)), corpus)
     published = [
         {"row": reference, "eer": figures.eer, "min_dcf": figures.min_dcf}
         for reference, figures in presentation.published.items()
@@ -88,6 +89,14 @@ def _figures(result: Result, results: Results) -> dict[str, Any]:
         line |= with_interval(metric, result.estimate(metric))
     line |= {name: result.value(name) for name in results.extras} | counts(result.row)
     return line | {"oracle": result.row.oracle, "simulated": result.row.condition in results.context.simulated}
+
+
+def _summaries(presentation: Presentation, results: Results) -> Iterator[dict[str, Any]]:
+    """The rows that an experiment names for its DET plots are the ones that it is about, and so its headline."""
+    references = [name for figure in presentation.figures if isinstance(figure, Det) for name in figure.rows.values()]
+    featured = {result for reference in references for result in results.named(reference)}
+    for result in results.all:
+        yield _summary(result, presentation.reference, results) | {"featured": result in featured}
 
 
 def _summary(result: Result, reference: str, results: Results) -> dict[str, Any]:
