@@ -85,7 +85,8 @@ def _start(
     if "{" in str(Path.cwd()) and {"-n", "--dry-run", "--dryrun"}.intersection(options):
         options = ["--persistence-backend", "db", *options]  # the default looks for locks with the path as a pattern
     command = [
-        *(sys.executable, "-m", "snakemake", "--snakefile", str(HOME / "Snakefile"), "--configfile", str(configfile)),
+        *(sys.executable, "-m", "snakemake", "--configfile", str(configfile)),
+        *("--snakefile", str(HOME / "Snakefile")),  # ends the list of config files, which would swallow a target
         *(() if has_cores else ("--cores", "all")),
         *options,
     ]
