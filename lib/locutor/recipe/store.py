@@ -2,6 +2,9 @@
 
 import importlib
 import json
+import resource
+import sys
+import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -27,15 +30,25 @@ def save(folder: str, output: Output, caveats: Iterable[str]) -> None:
     for name, array in output.arrays.items():
         with atomically(Path(folder, f"{name}.npy")) as partial:
             np.save(partial, array, allow_pickle=False)
-    done = {"arrays": list(output.arrays), "record": output.record, "caveats": list(dict.fromkeys(caveats))}
+    done: dict[str, Any] = {
+        "arrays": list(output.arrays),
+        "record": output.record,
+        "caveats": list(dict.fromkeys(caveats)),
+    }
+    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+    done |= {"cpu_seconds": round(time.process_time(), 2), "peak_mb": peak_mb}
     write_text(Path(folder, "done.json"), json.dumps(done, default=lambda scalar: scalar.item()))
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=32)
 def load(folder: str) -> Output:
     """The arrays are mapped, not read. They are copy-on-write, so that compiled code sees ordinary arrays."""
     done = read_json(f"{folder}/done.json")
-    return Output({name: _mapped(Path(folder, f"{name}.npy")) for name in done["arrays"]}, done["record"])
+    return Output(map_arrays(folder, done["arrays"]), done["record"])
+
+
+def map_arrays(folder: str, names: Iterable[str]) -> Arrays:
+    return {name: _mapped(Path(folder, f"{name}.npy")) for name in names}
 
 
 def _mapped(path: Path) -> Array:

@@ -6,29 +6,36 @@ import numpy as np
 
 from locutor.arrays import Array, Arrays
 from locutor.errors import Refusal
-from locutor.recipe.store import Output, Spec, load, read_arrays
+from locutor.recipe.store import Output, Spec, load, map_arrays, read_arrays
 from locutor.recipe.views import View, chain_of
 from locutor.system.facts import Observation, labels_of
 from locutor.system.scoring import concatenate, score_trials
+
+RESIDENT_BYTES = 300 << 20  # after reading this much, the shards are mapped afresh, which lets go of their pages
 
 
 class Enrolled:
     """Models in shards on disk, fetched by ascending indices."""
 
     def __init__(self, folders: Sequence[str]) -> None:
-        self.shards = [load(folder) for folder in folders]
-        self.firsts = np.cumsum([0, *(len(shard.record) for shard in self.shards)])
+        self.folders, self.names = folders, list(load(folders[0]).arrays)
+        self.firsts = np.cumsum([0, *(len(load(folder).record) for folder in folders)])
+        self._map()
 
     def __len__(self) -> int:
         return int(self.firsts[-1])
 
     def __call__(self, indices: Array) -> Arrays:
-        parts = zip(
-            self.shards, self.firsts, np.split(indices, np.searchsorted(indices, self.firsts[1:-1])), strict=False
-        )
-        return concatenate(
-            [{k: x[own - first] for k, x in shard.arrays.items()} for shard, first, own in parts if len(own)]
-        )
+        rows = np.split(indices, np.searchsorted(indices, self.firsts[1:-1]))
+        parts = zip(self.shards, self.firsts[:-1], rows, strict=True)
+        models = concatenate([{x: shard[x][own - first] for x in shard} for shard, first, own in parts if len(own)])
+        self.fetched += sum(array.nbytes for array in models.values())
+        if self.fetched > RESIDENT_BYTES:
+            self._map()
+        return models
+
+    def _map(self) -> None:
+        self.shards, self.fetched = [map_arrays(folder, self.names) for folder in self.folders], 0
 
 
 def run(spec: Spec, threads: int) -> Output:
