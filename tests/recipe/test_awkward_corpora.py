@@ -29,6 +29,7 @@ def test_awkward_ids_and_paths_stay_text_through_a_run(folder_at, tiny, tmp_path
     assert "&lt;i&gt;" in page
     assert "<i>" not in page
     assert "<b>x" not in page
+    assert "<pre>locutor run --config " in page  # a command that can be pasted
 
 
 def test_one_narrowband_recording_sets_the_rate_of_the_whole_system(plan, own_copy):

@@ -35,7 +35,7 @@ def launch(words: Sequence[str], program: str) -> int:
         from locutor.report.headline import headline
 
         plan = Plan(Config.of(arguments.settings))
-        dag = plan.write(shlex.join([program, *words]))
+        dag = plan.write(shlex.join([*program.split(), *words]))
         for name, expansion in plan.expansions.items():
             for note in expansion.notes:
                 print(f"{name}: {note}", file=sys.stderr)
