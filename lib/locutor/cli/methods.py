@@ -15,7 +15,7 @@ PAGES = {
     "enhancement": ("signal", "noise", "enhance"),
     "features": ("spectrum", "vad", "filterbank", "features", "filter", "deltas", "normalise", "transform"),
     "missing-features": ("mask", "repair", "scorer"),
-    "model-compensation": ("scorer",),
+    "model-compensation": ("repair", "scorer"),
     "channels": ("transform", "scorer"),
     "subspaces": ("vector", "scorer"),
     "vectors": ("vector", "project", "scorer"),

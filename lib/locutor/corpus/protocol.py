@@ -121,7 +121,7 @@ def _sizes(trials: Trials, background: list[Utterance]) -> str:
     return (
         f"{len(trials.models):,} models and {len(trials.tests):,} tests give {targets:,} target and "
         f"{len(trials) - targets:,} non-target trials. {len({u.speaker for u in background}):,} other speakers, with "
-        f"{sum(u.seconds for u in background) / 60:,.0f} minutes of audio, form the background set."
+        f"{sum(u.seconds for u in background) / 60:,.0f} min of audio, form the background set."
     )
 
 

@@ -18,5 +18,5 @@ def small_corpus_preset(utterances: Sequence[Utterance]) -> tuple[dict[str, Any]
     gaussians = 2 ** int(math.log2(max(seconds / SECONDS_PER_GAUSSIAN, 1)))
     if gaussians >= USUAL_GAUSSIANS:
         return {}, []
-    note = f"{CAUTION}the corpus is small, so `ubm.gaussians` defaults to {gaussians} instead of {USUAL_GAUSSIANS}."
+    note = f"{CAUTION}the corpus is small, so ubm.gaussians defaults to {gaussians} instead of {USUAL_GAUSSIANS}."
     return {"ubm": {"gaussians": gaussians}}, [note]
