@@ -23,9 +23,9 @@ def drifts(committed: Path, fresh: Path) -> Iterator[str]:
     yield from (f"only one table has the row {key}" for key in old.keys() ^ new.keys())
     for metric, tolerance in ROW_TOLERANCE.items():
         moves = {key: abs(float(new[key][metric]) - float(old[key][metric])) for key in old.keys() & new.keys()}
-        average = mean(moves.values())
+        average, most = mean(moves.values()), max(moves.values())
         print(
-            f"{committed}: {metric} of {len(moves)} rows moved {average:.3f} on average, {max(moves.values()):.3f} at most"
+            f"{committed}: {metric} of {len(moves)} rows moved {average:.3f} on average, {most:.3f} at most"
         )
         yield from (f"{metric} of {key} moved {move:.2f}" for key, move in moves.items() if move > tolerance)
         if average > MEAN_TOLERANCE[metric]:
@@ -37,5 +37,5 @@ if __name__ == "__main__":
     tables = [(Path(committed, name, "metrics.tsv"), Path(fresh, name, "metrics.tsv")) for name in experiments]
     if found := [f"{old}: {drift}" for old, new in tables for drift in drifts(old, new)]:
         sys.exit(
-            "\n".join([*found, "If the change is meant, regenerate the committed results: see docs/experiments.md."])
+            "\n".join([*found, "If the change is meant, regenerate the results: see docs/experiments.md."])
         )

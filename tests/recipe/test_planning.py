@@ -40,7 +40,8 @@ def test_the_shipped_config_states_the_real_defaults():
 
 
 def test_every_shipped_experiment_can_be_planned(plan):
-    assert set(plan("run=all").plans) == {path.stem for path in (HOME / "workflow/experiments").glob("*.yaml")}
+    planned = plan("run=all", "sample={targets: 6, background: 12}", corpus="sample")
+    assert set(planned.plans) == {path.stem for path in (HOME / "workflow/experiments").glob("*.yaml")}
 
 
 def test_systems_that_differ_only_on_the_test_side_share_their_ubm(plan):

@@ -25,8 +25,7 @@ from locutor.gmm.adaptation import adapt_means
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.statistics import accumulate
 from locutor.metrics.detection import eer
-from locutor.system.steps.gmm_scorers import Map
-from locutor.system.steps.ubm import Ubm
+from locutor.system.system import System
 
 CORES = 2
 # c0 becomes the log energy, which finds the speech and is then dropped.
@@ -100,7 +99,7 @@ class KaldiRecipe:
         return self.adapting_seconds
 
     def run(self) -> float:
-        kaldi, trials, ubm = self.kaldi, self.split.trials, Ubm()
+        kaldi, trials, ubm = self.kaldi, self.split.trials, System.parse().chosen("ubm")
         self._each(
             [f"for part in background{half} enrol{half} test{half}; do\n{FEATURES}\ndone" for half in range(CORES)]
         )
@@ -128,7 +127,7 @@ class KaldiRecipe:
         index, wanted = (kaldi.folder / "test.index").read_text().splitlines(keepends=True), {"ubm": "ark:test"}
         for number, ids in enumerate(self.split.models.values()):
             stats = accumulate(ubm, np.concatenate([frames[self.names[each]] for each in ids]))
-            means = adapt_means(ubm, stats.counts, stats.sums, Map().relevance)
+            means = adapt_means(ubm, stats.counts, stats.sums, System.parse().chosen("scorer").relevance)
             kaldi.write_mixture(model := f"model{number}", Mixture(ubm.weights, means, ubm.variances))
             own = {self.names[test] for test in trials.tests[trials.test_index[trials.model_index == number]]}
             (kaldi.folder / f"{model}.scp").write_text("".join(line for line in index if line.split()[0] in own))

@@ -6,7 +6,7 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from rich.console import Console
@@ -29,7 +29,8 @@ def launch(words: Sequence[str], program: str) -> int:
         from locutor.benchmark.run import run_benchmark
 
         return run_benchmark(arguments.settings)
-    with nullcontext({}) if arguments.has(ELSEWHERE | INFORMATIVE) else nursery() as environment:
+    with ExitStack() as stack:
+        environment = {} if arguments.has(ELSEWHERE | INFORMATIVE) else stack.enter_context(nursery())
         from locutor.recipe.config import Config  # the nursery starts while these are imported
         from locutor.recipe.plan import Plan
         from locutor.report.headline import headline
