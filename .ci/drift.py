@@ -24,9 +24,7 @@ def drifts(committed: Path, fresh: Path) -> Iterator[str]:
     for metric, tolerance in ROW_TOLERANCE.items():
         moves = {key: abs(float(new[key][metric]) - float(old[key][metric])) for key in old.keys() & new.keys()}
         average, most = mean(moves.values()), max(moves.values())
-        print(
-            f"{committed}: {metric} of {len(moves)} rows moved {average:.3f} on average, {most:.3f} at most"
-        )
+        print(f"{committed}: {metric} moved {average:.3f} on average and {most:.3f} at most")
         yield from (f"{metric} of {key} moved {move:.2f}" for key, move in moves.items() if move > tolerance)
         if average > MEAN_TOLERANCE[metric]:
             yield f"{metric} moved {average:.2f} on average"
@@ -36,6 +34,4 @@ if __name__ == "__main__":
     committed, fresh, *experiments = sys.argv[1:]
     tables = [(Path(committed, name, "metrics.tsv"), Path(fresh, name, "metrics.tsv")) for name in experiments]
     if found := [f"{old}: {drift}" for old, new in tables for drift in drifts(old, new)]:
-        sys.exit(
-            "\n".join([*found, "If the change is meant, regenerate the results: see docs/experiments.md."])
-        )
+        sys.exit("\n".join([*found, "If the change is meant, regenerate the results: see docs/experiments.md."]))

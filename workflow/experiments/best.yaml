@@ -33,25 +33,28 @@ systems:
     like: clean-uncalibrated
     conditions: *clean
     fuse:
-      - &mel
-        filterbank: {method: mel, bands: 40}
-        features: {coefficients: 20, c0: true}
-        scorer: {method: eigenchannel, rank: 50, iterations: 5, scoring: cosine}
+      - &mel {filterbank: {bands: 40}, features: {coefficients: 20, c0: true}}
+      - &filtered {features: frequency-filtered}
   clean-without-mfcc:
     like: clean-uncalibrated
     conditions: *clean
-    fuse: [&linear {filterbank: {method: linear, bands: 60}, features: &fine {coefficients: 30, c0: true}}]
+    fuse:
+      - &linear-map {filterbank: &bank {method: linear, bands: 60}, features: &fine {coefficients: 30, c0: true}, scorer: map}
+      - *filtered
+  clean-without-filtered: {like: clean-uncalibrated, conditions: *clean, fuse: [*linear-map, *mel]}
   noise-uncalibrated: {preset: best-noise, calibration: none, conditions: &noisy [white-15db]}
   noise-without-norm: {like: noise-uncalibrated, conditions: *noisy, norm: none}
   noise-without-noisy-enrolment:
     {like: noise-uncalibrated, conditions: *noisy, augment: {background: [{method: coloured, snr_db: [3, 20]}]}}
   noise-without-augmentation: {like: noise-uncalibrated, conditions: *noisy, augment: none}
-  noise-without-mfcc:
+  noise-without-filtered:
     like: noise-uncalibrated
     conditions: *noisy
-    fuse: [*linear, &unnormalised {filterbank: {method: mel, bands: 60}, features: *fine, normalise: none}]
-  noise-without-lfcc: {like: noise-uncalibrated, conditions: *noisy, fuse: [*mel, *unnormalised]}
-  noise-without-unnormalised: {like: noise-uncalibrated, conditions: *noisy, fuse: [*mel, *linear]}
+    fuse:
+      - &linear {filterbank: *bank, features: *fine}
+      - &unnormalised {filterbank: {bands: 60}, features: *fine, normalise: none}
+  noise-without-lfcc: {like: noise-uncalibrated, conditions: *noisy, fuse: [*unnormalised, *filtered]}
+  noise-without-mfcc: {like: noise-uncalibrated, conditions: *noisy, fuse: [*linear, *filtered]}
 
 reference: report-baseline
 columns: [cllr, min_cllr, act_dcf]
@@ -78,7 +81,7 @@ tables:
       Without score normalisation: "{}-without-norm"
       Without the MFCC member: "{}-without-mfcc"
       Without the linear-frequency member: "{}-without-lfcc"
-      Without the unnormalised member: "{}-without-unnormalised"
+      Without the frequency-filtered member: "{}-without-filtered"
       Without noisy copies of the enrolment: "{}-without-noisy-enrolment"
       Without any noisy copies: "{}-without-augmentation"
 

@@ -38,16 +38,18 @@ systems:
     features: {coefficients: 30, c0: true}
     normalise: none
     scorer: *eigenchannel
-  clean-pair: {about: Kept., conditions: *clean, fuse: &pair [lfcc-c0, mel-eigenchannel]}
-  clean-trio: {conditions: *clean, fuse: [lfcc-c0, mel-eigenchannel, unnormalised]}
-  clean-pair-equal-weights: {conditions: *clean, fuse: *pair, calibration: {method: logistic, weights: equal}}
-  clean-pair-learnt-weights: {conditions: *clean, fuse: *pair, calibration: logistic}
-  clean-pair-duration:
+  filtered: {about: Frequency-filtered log-Mel energies. Kept., conditions: *clean, features: frequency-filtered, scorer: *eigenchannel}
+  clean-pair: {conditions: *clean, fuse: [lfcc-c0, mel-eigenchannel]}
+  clean-pair-and-unnormalised: {conditions: *clean, fuse: [lfcc-c0, mel-eigenchannel, unnormalised]}
+  clean-pair-256: {about: Twice the Gaussians. Kept., conditions: *clean, like: clean-pair, ubm: {gaussians: 256}}
+  clean-trio: {about: Kept., conditions: *clean, fuse: &three [lfcc-c0, mel-eigenchannel, filtered]}
+  clean-trio-equal-weights: {conditions: *clean, fuse: *three, calibration: &equal {method: logistic, weights: equal}}
+  clean-trio-learnt-weights: {conditions: *clean, fuse: *three, calibration: logistic}
+  clean-trio-duration:
     about: Calibrated by the test's length too. Kept.
     conditions: *clean
-    fuse: *pair
-    calibration: {method: logistic, weights: equal, quality: [speech_seconds]}
-  clean-pair-256: {about: Twice the Gaussians. Kept., conditions: *clean, like: clean-pair, ubm: {gaussians: 256}}
+    fuse: *three
+    calibration: {<<: *equal, quality: [speech_seconds]}
 
   # Noise: augmentation, what might add to it, then what to fuse.
   augmented:
@@ -58,7 +60,7 @@ systems:
   augmented-blind-l-norm: {conditions: *noisy, like: augmented, cohort: nearest}
   augmented-mmse: {conditions: *noisy, like: augmented, enhance: {method: mmse, applies_to: all, floor: 0.1}}
   noisy-mel:
-    about: Three noisy copies of the enrolment. Kept.
+    about: Three noisy copies of the enrolment, which are kept.
     conditions: *noisy
     like: mel-eigenchannel
     augment: &copies
@@ -67,8 +69,11 @@ systems:
   noisy-mel-256: {about: Twice the Gaussians. Kept., conditions: *noisy, like: noisy-mel, ubm: {gaussians: 256}}
   noisy-lfcc: {about: Kept., conditions: *noisy, like: lfcc-c0-eigenchannel, augment: *copies}
   noisy-unnormalised: {about: Kept., conditions: *noisy, like: unnormalised, augment: *copies}
+  noisy-filtered: {about: Kept., conditions: *noisy, like: filtered, augment: *copies}
   noisy-pair: {conditions: *noisy, fuse: [noisy-mel, noisy-lfcc]}
-  noisy-trio: {about: Kept., conditions: *noisy, fuse: &trio [noisy-mel, noisy-lfcc, noisy-unnormalised]}
+  noisy-trio-with-mel: {conditions: *noisy, fuse: [noisy-mel, noisy-lfcc, noisy-unnormalised]}
+  noisy-quartet: {conditions: *noisy, fuse: [noisy-mel, noisy-filtered, noisy-lfcc, noisy-unnormalised]}
+  noisy-trio: {about: Kept., conditions: *noisy, fuse: &trio [noisy-filtered, noisy-lfcc, noisy-unnormalised]}
   noisy-trio-equal-weights: {fuse: *trio, calibration: &blind {method: logistic, weights: equal, tests: [none, *any]}}
   noisy-trio-learnt-weights: {fuse: *trio, calibration: {<<: *blind, weights: learnt}}
   noisy-trio-snr:
@@ -78,5 +83,5 @@ reference: mel-eigenchannel
 columns: [cllr, min_cllr]
 figures:
   - {kind: bars}
-  - {kind: det, rows: [mfcc, clean-pair, mel-eigenchannel@white-15db, noisy-trio]}
-  - {kind: heatmap, rows: [clean-pair, noisy-trio]}
+  - {kind: det, rows: [mfcc, clean-trio, mel-eigenchannel@white-15db, noisy-trio]}
+  - {kind: heatmap, rows: [clean-trio, noisy-trio]}

@@ -80,7 +80,7 @@ def _cautions(results: Results) -> Iterator[str]:
     lists = [result.row.trials for result in results.all]
     fewest = min(len(np.unique(trials.model_speakers[trials.model_index[trials.target]])) for trials in lists)
     if fewest < FEW_SPEAKERS:
-        yield f"{CAUTION}some rows have under {FEW_SPEAKERS} target speakers, too few to trust intervals or verdicts."
+        yield f"{CAUTION}some rows have under {FEW_SPEAKERS} target speakers, too few to trust the intervals."
     if any(result.row.oracle for result in results.all):
         yield "Oracle rows saw the clean test signal or the true noise, which no real system can."
 

@@ -2,13 +2,12 @@
 
 best-clean:
   ubm: {gaussians: 256}
+  scorer: &eigenchannel {method: eigenchannel, rank: 50, iterations: 5, scoring: cosine}
   norm: adaptive-s-norm
   fuse:
-    - filterbank: &linear {method: linear, bands: 60}
-      features: &fine {coefficients: 30, c0: true}
-    - filterbank: &mel {method: mel, bands: 40}
-      features: &coarse {coefficients: 20, c0: true}
-      scorer: &eigenchannel {method: eigenchannel, rank: 50, iterations: 5, scoring: cosine}
+    - {filterbank: &linear {method: linear, bands: 60}, features: &fine {coefficients: 30, c0: true}, scorer: map}
+    - {filterbank: {bands: 40}, features: {coefficients: 20, c0: true}}
+    - {features: frequency-filtered}
   calibration: {method: logistic, weights: equal, quality: [speech_seconds], tests: [none]}
 
 best-noise:
@@ -19,7 +18,7 @@ best-noise:
     background: [&any {method: coloured, snr_db: [3, 20]}]
     enrol: [{method: coloured, snr_db: [3, 10]}, {method: coloured, snr_db: [10, 20]}, *any]
   fuse:
-    - {filterbank: *mel, features: *coarse}
     - {filterbank: *linear, features: *fine}
-    - {filterbank: {method: mel, bands: 60}, features: *fine, normalise: none}
+    - {filterbank: {bands: 60}, features: *fine, normalise: none}
+    - {features: frequency-filtered}
   calibration: {method: logistic, weights: equal, quality: [estimated_snr_db], tests: [none, *any]}
