@@ -16,6 +16,7 @@ dependencies:
   - scikit-learn >=1.6
   - scipy >=1.14
   - soxr-python >=1.0
+  - threadpoolctl >=3.5
   - pip
   - pip:
       - kaldiio >=2.18 # not on conda-forge

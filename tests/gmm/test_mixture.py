@@ -9,7 +9,7 @@ from sklearn.mixture import GaussianMixture
 from locutor.gmm.adaptation import adapt_means
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.scoring import corrections, log_ratios, select_gaussians
-from locutor.gmm.statistics import accumulate
+from locutor.gmm.statistics import accumulate, counts_and_sums
 from locutor.gmm.training import expect, maximise, sample_frames, train_mixture
 from locutor.kernels import fast_exp, largest
 
@@ -48,6 +48,8 @@ def test_statistics_match_the_plain_formulas(ubm, frames):
     np.testing.assert_allclose(stats.counts, posteriors.sum(axis=0), rtol=2e-3)
     np.testing.assert_allclose(stats.sums, posteriors.T @ frames, rtol=2e-3)
     np.testing.assert_allclose(stats.squares, posteriors.T @ frames.astype(float) ** 2, rtol=2e-3)
+    for brief, full in zip(counts_and_sums(ubm, frames), (stats.counts, stats.sums), strict=True):
+        np.testing.assert_allclose(brief, full, rtol=1e-5)
     assert stats.log_likelihood == pytest.approx(logsumexp(densities, axis=1).sum(), rel=1e-5)
 
 

@@ -13,7 +13,7 @@ from locutor.benchmark.workload import Size
 from locutor.gmm.adaptation import adapt_means
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.scoring import corrections, log_ratios
-from locutor.gmm.statistics import accumulate
+from locutor.gmm.statistics import accumulate, counts_and_sums
 from locutor.gmm.training import expect, maximise
 from locutor.seeds import generator
 from locutor.subspace.factors import Centred, Subspace, improve, train_subspace
@@ -39,7 +39,7 @@ def ubm_iteration(kaldi: Kaldi, size: Size) -> Race:
         return (means - ubm.means)[counts > 20]  # the toolkits treat starved Gaussians differently
 
     def scikit_learn() -> Array:
-        mixture = GaussianMixture(len(ubm.weights), covariance_type="diag")
+        mixture = GaussianMixture(len(ubm.weights), covariance_type="diag", reg_covar=1e-3)
         start = ubm.weights, ubm.means, 1 / ubm.deviations
         mixture.weights_, mixture.means_, mixture.precisions_cholesky_ = (x.astype(np.float32) for x in start)
         mixture._m_step(frames, mixture._e_step(frames)[1])
@@ -100,10 +100,7 @@ def ivectors(kaldi: Kaldi, size: Size) -> Iterator[Race]:
     ubm, features = size.ubm, size.features
 
     def statistics() -> Centred:
-        each = [accumulate(ubm, frames) for frames in features]
-        return Centred.about(
-            ubm, *(np.array([getattr(x, part) for x in each], np.float32) for part in ("counts", "sums"))
-        )
+        return Centred.about(ubm, *map(np.array, zip(*(counts_and_sums(ubm, x) for x in features), strict=True)))
 
     held = statistics()
     loadings = train_subspace(held.batches, RANK, 2, generator("benchmark")).loadings
@@ -127,7 +124,7 @@ def ivectors(kaldi: Kaldi, size: Size) -> Iterator[Race]:
 
     work = f"{len(features)} ten-second utterances, rank {RANK}, {size}"
     evidence = 2 * len(features) * (len(ubm.weights) * RANK * (RANK + 1) / 2 + loadings.size)
-    alignment = 4 * sum(map(len, features)) * ubm.natural.size
+    alignment = 3 * sum(map(len, features)) * ubm.natural.size
     ours = Contestant(lambda: Subspace(loadings).factors(statistics()), lambda vectors: vectors[:, 1:])
     script = f"{posteriors}\n{extract.format('extractor')}"
     theirs = Contestant(lambda: kaldi.run(script), lambda _: np.array(kaldi.read_ark("vectors"))[:, 1:])

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from locutor.arrays import Array
+from locutor.kernels import kernel
 
 
 @dataclass(frozen=True)
@@ -41,14 +42,13 @@ class Mixture:
         varying, constants = np.hsplit(self.natural_by_dimension, [2 * self.means.shape[1]])
         return np.hstack([varying, constants.sum(axis=1, keepdims=True)])
 
+    @cached_property
+    def natural_transposed(self) -> Array:
+        return np.ascontiguousarray(self.natural.T)
+
     def expand(self, frames: Array) -> Array:
         """[x, x^2, 1] of each frame, measured from the centre."""
-        dimensions = frames.shape[1]
-        terms = np.ones((len(frames), 2 * dimensions + 1), np.float32)
-        centred = frames - self.centre
-        terms[:, :dimensions] = centred
-        terms[:, dimensions:-1] = centred * centred
-        return terms
+        return _expand(np.ascontiguousarray(frames, np.float32), self.centre)
 
     def log_densities(self, frames: Array, mask: Array | None = None) -> Array:
         """(gaussians, frames) log of weight times density. Components whose `mask` is 0 are marginalised out."""
@@ -57,3 +57,16 @@ class Mixture:
             return self.natural @ terms.T
         masked = np.hstack([terms[:, :-1] * np.tile(mask, 2), mask, terms[:, -1:]], dtype=np.float32)
         return self.natural_by_dimension @ masked.T
+
+
+@kernel
+def _expand(frames: Array, centre: Array) -> Array:
+    dimensions = len(centre)
+    terms = np.empty((len(frames), 2 * dimensions + 1), np.float32)
+    for t in range(len(frames)):
+        linear, squares = terms[t, :dimensions], terms[t, dimensions:]
+        for d in range(dimensions):
+            linear[d] = frames[t, d] - centre[d]
+            squares[d] = linear[d] * linear[d]
+        squares[dimensions] = 1
+    return terms

@@ -1,15 +1,18 @@
 """The E-step: how much of some frames each Gaussian accounts for."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
+from threadpoolctl import threadpool_info
 
 from locutor.arrays import Array
 from locutor.gmm.mixture import Mixture
 from locutor.kernels import fast_exp, kernel, largest
 
 BLOCK = 256  # frames whose posteriors stay in cache
+AVX512_KERNELS = ("SkylakeX", "Cooperlake", "SapphireRapids")
 NEGLIGIBLE = np.float32(-30)  # nats below the best Gaussian; smaller posteriors would become slow denormal numbers
 
 
@@ -32,35 +35,53 @@ class Statistics:
 
 
 def accumulate(mixture: Mixture, frames: Array) -> Statistics:
-    totals, log_likelihood = _weighted_terms(mixture.expand(frames), np.ascontiguousarray(mixture.natural.T))
-    dimensions = frames.shape[1]
-    sums, squares, counts = totals[:dimensions].T, totals[dimensions:-1].T, totals[-1]
+    counts, sums, rest, log_likelihood = _moments(mixture, frames, 2)
     uncentred = sums + counts[:, None] * mixture.centre
-    return Statistics(counts, uncentred, squares + (sums + uncentred) * mixture.centre, log_likelihood)
+    return Statistics(counts, uncentred, rest + (sums + uncentred) * mixture.centre, log_likelihood)
+
+
+def counts_and_sums(mixture: Mixture, frames: Array) -> tuple[Array, Array]:
+    """The statistics without the squares, which adapting means does not need, in float32."""
+    counts, sums, _, _ = _moments(mixture, frames, 1)
+    return counts.astype(np.float32), (sums + counts[:, None] * mixture.centre).astype(np.float32, order="C")
+
+
+def _moments(mixture: Mixture, frames: Array, order: int) -> tuple[Array, Array, Array, float]:
+    """Counts, sums, and for `order` 2 squares, about the mixture's centre; then the log-likelihood."""
+    dimensions, natural = frames.shape[1], mixture.natural_transposed
+    totals, log_likelihood = _weighted_terms(mixture.expand(frames), natural, order * dimensions, _block(natural.size))
+    return totals[-1], totals[:dimensions].T, totals[dimensions:-1].T, log_likelihood
+
+
+@cache
+def _block(parameters: int) -> int:
+    """Frames per product. With AVX-512, OpenBLAS is a sixth faster on products of up to a million operations."""
+    has_avx512 = any(library.get("architecture") in AVX512_KERNELS for library in threadpool_info())
+    small = 1_000_000 // parameters // 12 * 12
+    return min(small, BLOCK) if has_avx512 and small >= 24 else BLOCK
 
 
 @kernel
-def _weighted_terms(terms: Array, natural: Array) -> tuple[Array, float]:
-    """(terms, gaussians) sums of each frame's terms under its posteriors, and the total log-likelihood."""
-    totals = np.zeros(natural.shape, np.float64)
-    partial = np.empty_like(natural)
-    posteriors = np.empty((BLOCK, natural.shape[1]), np.float32)
-    scaled = np.empty((BLOCK, terms.shape[1]), np.float32)
-    log_likelihood = 0.0
-    for start in range(0, len(terms), BLOCK):
-        block = terms[start : start + BLOCK]
+def _weighted_terms(terms: Array, natural: Array, kept: int, step: int) -> tuple[Array, float]:
+    """(kept + 1, gaussians) sums of each frame's first terms and of 1 under its posteriors, and the log-likelihood."""
+    gaussians = natural.shape[1]
+    totals, partial = np.zeros((kept + 1) * gaussians), np.empty((kept + 1, gaussians), np.float32)
+    posteriors, scaled = np.empty((step, gaussians), np.float32), np.empty((step, kept + 1), np.float32)
+    log_likelihood, flat = 0.0, partial.ravel()
+    for start in range(0, len(terms), step):
+        block = terms[start : start + step]
         size = len(block)
         np.dot(block, natural, posteriors[:size])
         for t in range(size):
             best, total = _exponentiate(posteriors[t])
             log_likelihood += best + np.log(total)
-            for k in range(block.shape[1]):  # dividing the terms is cheaper than dividing the posteriors
-                scaled[t, k] = block[t, k] / total
+            scaled[t, kept] = share = np.float32(1) / total  # scaling the terms is cheaper than scaling the posteriors
+            for k in range(kept):
+                scaled[t, k] = block[t, k] * share
         np.dot(scaled[:size].T, posteriors[:size], partial)
-        for k in range(len(totals)):
-            for g in range(natural.shape[1]):
-                totals[k, g] += partial[k, g]
-    return totals, log_likelihood
+        for i in range(len(flat)):
+            totals[i] += flat[i]
+    return totals.reshape(partial.shape), log_likelihood
 
 
 @kernel

@@ -2,13 +2,12 @@
 
 from typing import Any, Self
 
-import numpy as np
 from pydantic import Field, PositiveInt
 
 from locutor.arrays import Arrays
 from locutor.errors import Refusal
 from locutor.gmm.mixture import Mixture
-from locutor.gmm.statistics import accumulate
+from locutor.gmm.statistics import counts_and_sums
 from locutor.gmm.training import sample_frames, train_mixture
 from locutor.seeds import generator
 from locutor.system.facts import Facts, Observation
@@ -63,8 +62,8 @@ class BaumWelch(Step):
         return shared["ubm"]
 
     def apply(self, observation: Observation, ubm: Mixture) -> Facts:
-        stats = accumulate(ubm, observation["frames"])
-        return {"counts": stats.counts.astype(np.float32), "sums": stats.sums.astype(np.float32, order="C")}
+        counts, sums = counts_and_sums(ubm, observation["frames"])
+        return {"counts": counts, "sums": sums}
 
 
 UBMS = {"em": Ubm}
