@@ -139,6 +139,12 @@ def test_rows_that_need_absent_noise_are_skipped_with_a_note(plan):
     assert any(note.startswith("Skipped baseline@street") for note in planned.plans["evaluate"]["context"]["notes"])
 
 
+def test_an_ablation_over_more_speakers_than_there_are_is_skipped(plan):
+    systems = {row["system"] for row in rows(plan("run=[fa]"), "fa")}
+    assert "eigenchannel-10-speakers" in systems
+    assert "eigenchannel-25-speakers" not in systems
+
+
 def test_no_telephone_is_simulated_over_narrowband_audio_unless_asked(plan, own_copy):
     for path in [*own_copy.parent.rglob("*.flac"), *own_copy.parent.rglob("*.wav")]:
         soundfile.write(path, soundfile.read(path)[0][::2], 8000)

@@ -36,7 +36,7 @@ FEATURES = f"""{MFCC} --use-energy=true scp:$part.scp ark:$part.raw
     compute-cmvn-stats ark:$part.speech ark:$part.cmvn
     apply-cmvn --norm-vars=true ark:$part.cmvn ark:$part.speech ark:$part"""
 # Kaldi grows its mixture over the first half of the iterations, so it gets twice our passes over the full mixture.
-UBM = f"gmm-global-init-from-feats --num-threads={CORES} --num-frames=1500000 --num-gauss=%d --num-iters=%d"
+UBM = f"gmm-global-init-from-feats --num-threads={CORES} --num-frames=1000000 --num-gauss=%d --num-iters=%d"
 
 
 def recipe_race(kaldi: Kaldi, utterances: Mapping[str, Utterance], split: Split) -> Race:

@@ -31,6 +31,11 @@ def timed(folder: Path, what: str, *words: str) -> None:
     )
 
 
+def forget(folder: Path) -> None:
+    for made in ("exp", "results", ".snakemake"):
+        shutil.rmtree(folder / made, ignore_errors=True)
+
+
 def write_manifest(path: Path, roles: Mapping[str, Sequence[Utterance]], copies: int) -> None:
     """Each copy is the same audio under other speakers' names: right for timing, and meaningless for accuracy."""
     rows = [
@@ -67,7 +72,7 @@ def main(folder: Path, source: str) -> None:
     one, ten = ("--config", "corpus=one.tsv"), ("--config", "corpus=ten.tsv")
 
     for cores in "12":
-        shutil.rmtree(folder / "exp", ignore_errors=True)
+        forget(folder)
         timed(folder, f"fa, mf and lnorm from nothing, -c {cores}", "run", "-c", cores, *one)
     timed(folder, "the same again, with nothing to do", "run", *one)
     sweep = f"sweep={{scorer.relevance: {[*range(1, 51)]}, ubm.gaussians: [64, 128, 256, 512]}}"
@@ -76,7 +81,7 @@ def main(folder: Path, source: str) -> None:
     timed(folder, "enrol", "enrol", "system", "speakers", "someone", roles["enrol"][0].path)
     timed(folder, "verify", "verify", "system", "speakers", "someone", roles["test"][0].path)
     timed(folder, "--help", "--help")
-    shutil.rmtree(folder / "exp")
+    forget(folder)
     timed(folder, f"GMM-UBM and eigenchannel, {len(split.trials):,} trials", "run", *one, SYSTEMS)
     timed(folder, f"ten times the speech, {100 * len(split.trials):,} trials", "run", *ten, SYSTEMS)
     what = f"then GMM-UBM, {MODELS:,} models, {MODELS * TRIALS_PER_MODEL:,} sparse trials"

@@ -14,6 +14,7 @@ from locutor.gmm.statistics import Statistics, accumulate
 CHUNK = 8192  # frames per task: fixed, so that the sums do not depend on the number of threads
 GROWTH_ITERATIONS = 4
 GROWTH_FRAMES = 200  # per Gaussian, while the mixture is still growing
+OVERALL_FRAMES = 100_000  # enough for the overall mean and variance
 MINIMUM_COUNT = 2.0  # a Gaussian with fewer frames keeps its mean and variance
 
 
@@ -58,8 +59,9 @@ def train_mixture(
     `variance_floor` is a fraction of each dimension's overall variance.
     """
     frames = frames[rng.permutation(len(frames))]
-    variances = np.maximum(frames.var(axis=0, dtype=np.float64), 1e-6)
-    mixture = Mixture(np.ones(1), frames.mean(axis=0, dtype=np.float64)[None], variances[None])
+    some = frames[:OVERALL_FRAMES].astype(np.float64)
+    variances = np.maximum(some.var(axis=0), 1e-6)
+    mixture = Mixture(np.ones(1), some.mean(axis=0)[None], variances[None])
     floor = variance_floor * variances
     while (size := len(mixture.weights)) < gaussians:
         mixture = split(mixture, min(2 * size, gaussians), rng)
@@ -71,14 +73,14 @@ def train_mixture(
 
 
 def sample_frames(utterances: Iterable[Array], limit: int, rng: np.random.Generator) -> Array:
-    """All the frames, or an even random sample of `limit` of them, in memory for twice that many."""
+    """All the frames, or an even random sample of `limit` of them, in bounded memory."""
     kept: list[tuple[Array, Array]] = []  # frames, each with a random key; the lowest keys are the sample
     held, threshold = 0, 1.0
     for frames in utterances:
         keys = rng.random(len(frames))
         kept.append((frames[keys <= threshold], keys[keys <= threshold]))
         held += len(kept[-1][1])
-        if held > 2 * limit:
+        if held > 1.25 * limit:
             kept = [_lowest_keys(kept, limit)]
             held, threshold = limit, kept[0][1].max()
     return _lowest_keys(kept, limit)[0]

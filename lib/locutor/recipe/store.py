@@ -5,7 +5,7 @@ import json
 import resource
 import sys
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
@@ -29,7 +29,7 @@ class Output:
 def save(folder: str, output: Output, caveats: Iterable[str]) -> None:
     for name, array in output.arrays.items():
         with atomically(Path(folder, f"{name}.npy")) as partial:
-            np.save(partial, array, allow_pickle=False)
+            np.save(partial, np.asarray(array, order="C"), allow_pickle=False)
     done: dict[str, Any] = {
         "arrays": list(output.arrays),
         "record": output.record,
@@ -40,15 +40,27 @@ def save(folder: str, output: Output, caveats: Iterable[str]) -> None:
     write_text(Path(folder, "done.json"), json.dumps(done, default=lambda scalar: scalar.item()))
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=8)
 def load(folder: str) -> Output:
     """The arrays are mapped, not read. They are copy-on-write, so that compiled code sees ordinary arrays."""
     done = read_json(f"{folder}/done.json")
-    return Output(map_arrays(folder, done["arrays"]), done["record"])
+    return Output({name: _mapped(Path(folder, f"{name}.npy")) for name in done["arrays"]}, done["record"])
 
 
-def map_arrays(folder: str, names: Iterable[str]) -> Arrays:
-    return {name: _mapped(Path(folder, f"{name}.npy")) for name in names}
+def row_reader(folder: str, name: str) -> Callable[[Array], Array]:
+    """Fetch rows of a stored array. They are read, since a few scattered rows of a map bring it all into memory."""
+    layout = np.load(path := Path(folder, f"{name}.npy"), mmap_mode="r")
+    shape, dtype, offset, size = layout.shape[1:], layout.dtype, layout.offset, layout.nbytes // len(layout)
+
+    def read(rows: Array) -> Array:
+        buffers = np.empty((len(rows), size), np.uint8)
+        with path.open("rb", buffering=0) as file:
+            for row, buffer in zip(rows.tolist(), buffers, strict=True):
+                file.seek(offset + row * size)
+                file.readinto(buffer.data)
+        return buffers.view(dtype).reshape(len(rows), *shape)
+
+    return read
 
 
 def _mapped(path: Path) -> Array:

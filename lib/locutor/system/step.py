@@ -15,7 +15,7 @@ Shared = Mapping[str, Any]
 
 
 class Absent(Exception):
-    """A step needs outside files that this run was not given. The recipe skips its rows, with this as the note."""
+    """A step needs files or speakers that this run does not have. The recipe skips its rows, with this as the note."""
 
 
 @dataclass(frozen=True)

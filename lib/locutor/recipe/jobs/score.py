@@ -6,36 +6,26 @@ import numpy as np
 
 from locutor.arrays import Array, Arrays
 from locutor.errors import Refusal
-from locutor.recipe.store import Output, Spec, load, map_arrays, read_arrays
+from locutor.recipe.store import Output, Spec, load, read_arrays, row_reader
 from locutor.recipe.views import View, chain_of
 from locutor.system.facts import Observation, labels_of
-from locutor.system.scoring import concatenate, score_trials
-
-RESIDENT_BYTES = 300 << 20  # after reading this much, the shards are mapped afresh, which lets go of their pages
+from locutor.system.scoring import score_trials
 
 
 class Enrolled:
     """Models in shards on disk, fetched by ascending indices."""
 
     def __init__(self, folders: Sequence[str]) -> None:
-        self.folders, self.names = folders, list(load(folders[0]).arrays)
         self.firsts = np.cumsum([0, *(len(load(folder).record) for folder in folders)])
-        self._map()
+        self.arrays = {name: [row_reader(folder, name) for folder in folders] for name in load(folders[0]).arrays}
 
     def __len__(self) -> int:
         return int(self.firsts[-1])
 
     def __call__(self, indices: Array) -> Arrays:
-        rows = np.split(indices, np.searchsorted(indices, self.firsts[1:-1]))
-        parts = zip(self.shards, self.firsts[:-1], rows, strict=True)
-        models = concatenate([{x: shard[x][own - first] for x in shard} for shard, first, own in parts if len(own)])
-        self.fetched += sum(array.nbytes for array in models.values())
-        if self.fetched > RESIDENT_BYTES:
-            self._map()
-        return models
-
-    def _map(self) -> None:
-        self.shards, self.fetched = [map_arrays(folder, self.names) for folder in self.folders], 0
+        parts = enumerate(np.split(indices, np.searchsorted(indices, self.firsts[1:-1])))
+        rows = {shard: own - self.firsts[shard] for shard, own in parts if len(own)}
+        return {name: np.concatenate([x[shard](rows[shard]) for shard in rows]) for name, x in self.arrays.items()}
 
 
 def run(spec: Spec, threads: int) -> Output:

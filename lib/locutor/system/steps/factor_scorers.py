@@ -2,12 +2,13 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from locutor.arrays import Array, Arrays
+from locutor.corpus.utterance import grouped
 from locutor.errors import Caveat
 from locutor.gmm.mixture import Mixture
 from locutor.seeds import generator
@@ -17,7 +18,7 @@ from locutor.subspace.projections import unit_length
 from locutor.system.facts import Observation
 from locutor.system.held_statistics import HeldStatistics, centred, hold
 from locutor.system.speaker_counts import require_speakers, supported_rank, varied_speakers
-from locutor.system.step import Background, Scorer, Shared, Step
+from locutor.system.step import Absent, Background, Scorer, Setting, Shared, Step
 from locutor.system.steps.gmm_scorers import pooled
 
 Model = tuple[Mixture, JointModel]
@@ -77,6 +78,16 @@ class Eigenchannel(FactorScorer):
     speakers: PositiveInt | None = Field(None, description="train U on this many speakers with several sessions")
     scoring: Scoring = "linear"
     draw: int = 0
+
+    def plan(self, setting: Setting) -> Self:
+        """An ablation over more speakers than there are would compare a subspace with itself."""
+        if self.speakers is None or setting.background is None:
+            return self
+        own = grouped(setting.background, "speaker").values()
+        suitable = sum(len(grouped(each, "session")) > 1 for each in own) or sum(len(each) > 1 for each in own)
+        if suitable < self.speakers:
+            raise Absent(f"only {suitable} background speakers can train a session subspace.")
+        return self
 
     def fit(self, background: Background) -> Arrays:
         with hold(background.shared["ubm"], background) as held:

@@ -22,7 +22,7 @@ class Ubm(Step):
     gaussians: int = Field(512, ge=1, le=8192)
     iterations: int = Field(8, ge=1, le=1000, description="of EM on all frames, once the mixture is grown")
     variance_floor: float = Field(0.01, gt=0, le=1, description="as a fraction of the overall variance")
-    max_frames: PositiveInt = Field(1_500_000, description="beyond this, an even random sample")
+    max_frames: PositiveInt = Field(1_000_000, description="beyond this, an even random sample")
     seed: int = 0
 
     gives = ("ubm",)
