@@ -14,10 +14,10 @@ conditions:
   telephone: {about: Every speaker and session goes through its own simulated call., all: telephone}
 
 systems:
-  report-baseline: {about: "RT_051's GMM-UBM: the baseline of `fa`."}
+  report-baseline: {about: "RT_051's GMM-UBM: the baseline of fa."}
   best-clean: {preset: best-clean, conditions: [recorded, white-15db]}
   report-mask:
-    about: "RT_012's masked system: `mask` of `mf`."
+    about: "RT_012's masked system: mask of mf."
     features: log-bands
     deltas: none
     normalise: none
@@ -73,7 +73,7 @@ tables:
       Telephone: "{}@telephone"
   - name: ablation
     title: What each part earns
-    caption: "`best-clean` as recorded, and `best-noise` in white noise at 15 dB."
+    caption: "best-clean as recorded, and best-noise in white noise at 15 dB."
     metrics: [eer, min_dcf]
     columns: {best-clean: clean, best-noise: noise}
     rows:
@@ -90,7 +90,7 @@ figures:
   - {kind: heatmap, rows: [report-mask@white-15db, best-noise@white-15db]}
 
 claims:
-  - {text: "`best-clean` beats the reports' system as recorded.", holds: [best-clean@recorded < report-baseline@recorded]}
-  - {text: "`best-noise` beats the reports' system in white noise.", holds: [best-noise@white-15db < report-mask@white-15db]}
-  - text: "`best-noise` also beats it in noises that it never trained on."
+  - {text: "best-clean beats the reports' system as recorded.", holds: [best-clean@recorded < report-baseline@recorded]}
+  - {text: "best-noise beats the reports' system in white noise.", holds: [best-noise@white-15db < report-mask@white-15db]}
+  - text: "best-noise also beats it in noises that it never trained on."
     holds: [best-noise@babble-15db < report-mask@babble-15db, best-noise@train-15db < report-mask@train-15db]

@@ -39,6 +39,16 @@ systems:
     normalise: none
     scorer: *eigenchannel
   filtered: {about: Frequency-filtered log-Mel energies. Kept., conditions: *clean, features: frequency-filtered, scorer: *eigenchannel}
+  filtered-reverberant-copies:
+    conditions: *clean
+    like: filtered
+    augment: {background: &room [{method: reverb, per: utterance, rt60_s: [0.1, 0.5], direct_db: [5, 15]}], enrol: *room}
+  filtered-mildly-noisy-copies:
+    {conditions: *clean, like: filtered, augment: {background: &mild [{method: coloured, snr_db: [18, 35]}], enrol: *mild}}
+  filtered-speed-copies:
+    conditions: *clean
+    like: filtered
+    augment: {background: [{method: speed, factor: 0.9, relabel: true}, {method: speed, factor: 1.1, relabel: true}]}
   clean-pair: {conditions: *clean, fuse: [lfcc-c0, mel-eigenchannel]}
   clean-pair-and-unnormalised: {conditions: *clean, fuse: [lfcc-c0, mel-eigenchannel, unnormalised]}
   clean-pair-256: {about: Twice the Gaussians. Kept., conditions: *clean, like: clean-pair, ubm: {gaussians: 256}}

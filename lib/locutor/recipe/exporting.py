@@ -41,7 +41,8 @@ def trained_system(choice: Choice) -> TrainedSystem:
         row = planner.scores(system, choice.corruptions, "evaluation")
     except Absent as absence:
         raise Refusal(str(absence)) from None
-    caveats = choice.make([members, row.get("development")])
+    choice.make([members, row.get("development")])
+    caveats = choice.make(members)  # those of the development folds do not concern this system
     with threadpool_limits(1):  # as in the recipe's jobs, so that the arrays are the same to the last bit
         calibration = fit_calibration(row, None) if row["calibration"] else None
         verifiers = tuple(map(_verifier, wirings, members))
