@@ -46,8 +46,8 @@ systems:
     conditions: *noisy
     mask: {method: combined, negative_energy_domain: bands}
     scorer: marginal
-  low-snr-marginal: {about: "`snr-marginal` in more noise.", conditions: [white-5db], mask: snr, scorer: marginal}
-  low-snr-bounded: {about: "`snr-bounded` in more noise.", conditions: [white-5db], mask: snr, scorer: bounded}
+  low-snr-marginal: {about: "snr-marginal in more noise.", conditions: [white-5db], mask: snr, scorer: marginal}
+  low-snr-bounded: {about: "snr-bounded in more noise.", conditions: [white-5db], mask: snr, scorer: bounded}
 
   snr-zero-at-silence:
     about: Zero imputation with its floor 80 dB below the speech, where the grid has 30 dB.
@@ -100,7 +100,7 @@ figures:
   - {kind: heatmap, rows: [baseline, snr-bounded]}
   - kind: bars
     name: cepstra
-    caption: The reconstructed rows include subtraction, so compare them with `mfcc-subtraction`.
+    caption: The reconstructed rows include subtraction, so compare them with mfcc-subtraction.
     title: Reconstruction ahead of a cepstral back end
     rows: [mfcc, mfcc-subtraction, mfcc-snr-cluster, mfcc-snr-covariance, mfcc-oracle-cluster]
   - {kind: spectrogram, row: bayesian-marginal}

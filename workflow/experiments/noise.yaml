@@ -151,7 +151,7 @@ figures:
   - kind: curve
     name: snr
     title: The best of each family against SNR
-    caption: PMC and marginalisation have no CMVN, so their own baselines are `raw-ff` and `log-mel`, in the table.
+    caption: PMC and marginalisation have no CMVN, so their own baselines are raw-ff and log-mel, in the table.
     axis: SNR (dB)
     points: [0, 5, 10, 15, 20]
     panels: {White: white, Babble: babble, City: city}
