@@ -33,7 +33,8 @@ def active_power(samples: Array, rate: int) -> float:
     """
     powers = block_powers(samples, rate // 100)
     envelope = np.convolve(powers, np.full(3, 1 / 3))[: len(powers)]
-    held = sliding_window_view(np.pad(envelope, (HANGOVER_BLOCKS, 0)), HANGOVER_BLOCKS + 1).max(axis=1)
+    padded = np.concatenate([np.zeros(HANGOVER_BLOCKS), envelope])
+    held = sliding_window_view(padded, len(envelope)).max(axis=0)
     level = powers.mean()
     for _ in range(8):
         level = powers.sum() / max(np.count_nonzero(held > level / from_db(MARGIN_DB)), 1)

@@ -146,7 +146,10 @@ def _blocks(sound: soundfile.SoundFile, first: int, count: int) -> Iterator[Arra
     slack = 0.1 * sound.samplerate if sound.format == "MP3" else 0  # an MP3's length can be an estimate
     for done in range(0, count, BLOCK):
         wanted = min(BLOCK, count - done)
-        block = sound.read(wanted, "float32", always_2d=True)
+        if sound.subtype == "PCM_16":  # NumPy converts these to the same floats, four times faster than libsndfile
+            block = sound.read(wanted, "int16", always_2d=True) * np.float32(2**-15)
+        else:
+            block = sound.read(wanted, "float32", always_2d=True)
         if len(block) < wanted - slack:
             raise Refusal(TRUNCATED)
         yield block

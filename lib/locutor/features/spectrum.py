@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
+import numba
 import numpy as np
 import scipy
 from numpy.lib.stride_tricks import sliding_window_view
@@ -50,15 +51,27 @@ def frame_energies(samples: Array, framing: Framing) -> Array:
 
 def power_spectrum(samples: Array, framing: Framing, gain: float = 1.0) -> Array:
     """(frames, bins) periodograms of `gain * samples` under a Hamming window. Unit white noise gives 1 in each bin."""
-    frames = framing.split(samples)
     window = np.hamming(framing.length)
     window = (gain * window / np.linalg.norm(window)).astype(np.float32)
-    power = np.empty((len(frames), framing.fft_size // 2 + 1), np.float32)
+    power = np.empty((len(framing.split(samples)), framing.fft_size // 2 + 1), np.float32)
     padded = np.zeros((BLOCK, framing.fft_size), np.float32)
-    for start in range(0, len(frames), BLOCK):
-        block = frames[start : start + BLOCK]
-        np.multiply(block, window, out=padded[: len(block), : framing.length])
-        parts = scipy.fft.rfft(padded[: len(block)]).view(np.float32).ravel()  # real and imaginary, interleaved
-        parts *= parts
-        np.add(parts[::2], parts[1::2], out=power[start : start + BLOCK].ravel())
+    for start in range(0, len(power), BLOCK):
+        block = padded[: len(power) - start]
+        _window_frames(samples[start * framing.shift :], framing.shift, window, block)
+        _squared_magnitudes(scipy.fft.rfft(block).view(np.float32).ravel(), power[start : start + BLOCK].ravel())
     return power
+
+
+@numba.njit(cache=True, nogil=True)
+def _window_frames(samples: Array, shift: int, window: Array, padded: Array) -> None:
+    for t in range(len(padded)):
+        frame, row = samples[t * shift : t * shift + len(window)], padded[t]
+        for i in range(len(frame)):
+            row[i] = frame[i] * window[i]
+
+
+@numba.njit(cache=True, nogil=True)
+def _squared_magnitudes(parts: Array, power: Array) -> None:
+    """`parts` has the real and imaginary parts interleaved."""
+    for i in range(len(power)):
+        power[i] = parts[2 * i] * parts[2 * i] + parts[2 * i + 1] * parts[2 * i + 1]
