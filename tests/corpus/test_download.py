@@ -39,7 +39,8 @@ def mirror(tmp_path, monkeypatch):
 def test_the_download_keeps_the_protocol_alone_and_credits_its_source(tmp_path, mirror):
     corpus = mirror()
     assert [(u.id, u.role) for u in corpus.utterances.values()] == [("1-2-0000", "enrol"), ("3-4-0000", "background")]
-    assert (corpus.name, corpus.notes) == ("librispeech", (librispeech.MISMATCH, librispeech.CREDIT))
+    small = "Caution: the corpus is small, so ubm.gaussians defaults to 1 instead of 512."
+    assert (corpus.name, corpus.notes) == ("librispeech", (librispeech.MISMATCH, librispeech.CREDIT, small))
     assert {path.name for path in (tmp_path / "data").rglob("*.*")} == {"1-2-0000.flac", "3-4-0000.flac"}
 
 
