@@ -13,8 +13,11 @@ EXP_LIMIT = np.float32(80)
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile a loop over finite numbers. It may reorder sums, is cached on disk, and runs without the GIL."""
-    return numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function)
+    """Compile a loop over finite numbers. It may reorder sums, is cached on disk, and runs without the GIL.
+
+    Without `forceinline`, a kernel that calls another rounds differently when just compiled than from the cache.
+    """
+    return numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy", forceinline=True)(function)
 
 
 @kernel

@@ -1,5 +1,9 @@
 """The fast float32 paths against plain float64 formulas and scikit-learn."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from scipy.special import logsumexp, softmax
@@ -117,3 +121,15 @@ def test_log_ratios_match_the_plain_formula(ubm, frames, rng, top, masked):
     np.testing.assert_allclose(
         log_ratios(ubm, corrections(ubm, models, masked), frames, top, mask), expected, atol=1e-4
     )
+
+
+def test_freshly_compiled_kernels_round_as_the_cached_ones_do(tmp_path):
+    program = """if True:
+        import numpy as np
+        from locutor.gmm.training import train_mixture
+        rng = np.random.default_rng(0)
+        print(train_mixture(rng.standard_normal((20000, 6), np.float32), 256, rng, 1).means.tolist())
+    """
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONPATH": os.pathsep.join(sys.path)}
+    fresh, cached = (subprocess.check_output([sys.executable, "-c", program], env=environment) for _ in range(2))
+    assert hash(fresh) == hash(cached)

@@ -3,11 +3,11 @@
 The paper's constants are for frames 16 ms apart, and are scaled here so that its time constants hold at any shift.
 """
 
-import numba
 import numpy as np
 
 from locutor.arrays import Array
 from locutor.enhance.tracking import quiet_spectrum
+from locutor.kernels import kernel
 
 PAPER_SHIFT_S = 0.016
 SUBWINDOWS = 8
@@ -16,8 +16,6 @@ ONE, TWO, HALF = np.float32(1), np.float32(2), np.float32(0.5)  # plain literals
 # Table III: M(D), which gives the mean of the minimum of D correlated values.
 TABLE_D = (1, 2, 5, 8, 10, 15, 20, 30, 40, 60, 80, 120, 140, 160)
 TABLE_M = (0, 0.26, 0.48, 0.58, 0.61, 0.668, 0.705, 0.762, 0.8, 0.841, 0.865, 0.89, 0.9, 0.91)
-
-kernel = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 
 def minimum_statistics(power: Array, shift_s: float, window_s: float = 1.536) -> Array:
