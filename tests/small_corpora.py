@@ -3,7 +3,7 @@
 import soundfile
 
 from locutor.corpus.load import load_corpus
-from locutor.corpus.protocol import make_protocol
+from locutor.corpus.protocol.build import make_protocol
 from locutor.corpus.settings import CorpusSettings
 from locutor.seeds import generator
 

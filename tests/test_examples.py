@@ -21,7 +21,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from locutor.corpus.sample import sample_manifest
+from locutor.corpus.sample.recordings import sample_manifest
 from locutor.corpus.settings import SampleOptions
 
 ROOT = Path(__file__).parents[1]

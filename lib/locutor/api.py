@@ -7,19 +7,19 @@ from typing import Any
 
 from locutor.arrays import Array
 from locutor.corpus.load import load_corpus
-from locutor.corpus.protocol import make_protocol
+from locutor.corpus.protocol.build import make_protocol
 from locutor.corpus.settings import CorpusSettings
-from locutor.corpus.utterance import Utterance
 from locutor.errors import Caveat, Refusal
+from locutor.io.utterance import Utterance
+from locutor.methods.step import Resources, Unavailable
 from locutor.metrics.cllr import cllr, min_cllr
 from locutor.metrics.detection import actual_dcf, eer, min_dcf
 from locutor.metrics.trials import Trials
-from locutor.system.settings import layered
-from locutor.system.speakers import Speakers
-from locutor.system.step import Absent, Setting
-from locutor.system.system import System
-from locutor.system.trained import Scores, TrainedSystem
-from locutor.system.training import train_system
+from locutor.model.speakers import Speakers
+from locutor.model.trained import Scores, TrainedSystem
+from locutor.model.training import train_system
+from locutor.pipeline.settings import layered
+from locutor.pipeline.system import System
 
 __all__ = [
     "Caveat",
@@ -87,7 +87,7 @@ def train(
     enrolled = (each for own in speech.enrolments.values() for each in own)
     rate = min(each.rate for each in (*speech.background, *enrolled, *speech.tests))
     try:
-        trained = train_system(parsed, Setting(rate, speech.background, noises, impulse_responses), threads)
-    except Absent as absence:
+        trained = train_system(parsed, Resources(rate, speech.background, noises, impulse_responses), threads)
+    except Unavailable as absence:
         raise Refusal(str(absence)) from None
     return replace(trained, corpus=speech.description)

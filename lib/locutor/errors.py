@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+CAUTION = "Caution: "  # marks a note without which the figures would mislead; a run prints these when it ends
+
 
 class Refusal(ValueError):
     """Input that cannot be used. Each fault names its place, its cause and a remedy, and is shown without traceback."""

@@ -3,7 +3,7 @@ from typing import NamedTuple
 import pytest
 
 from locutor.cli.main import run_command
-from locutor.corpus.sample import sample_manifest
+from locutor.corpus.sample.recordings import sample_manifest
 from locutor.corpus.settings import SampleOptions
 
 

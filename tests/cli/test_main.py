@@ -13,9 +13,9 @@ import locutor as package
 from locutor import api
 from locutor.cli.main import app
 from locutor.cli.methods import PAGES
+from locutor.methods.slots import FAMILIES
 from locutor.recipe.config import Config
 from locutor.recipe.config_files import read_settings
-from locutor.system.slots import FAMILIES
 
 ROOT = Path(__file__).parents[2]
 

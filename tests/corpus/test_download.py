@@ -6,8 +6,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from locutor.corpus import download, librispeech
-from locutor.corpus.manifest import read_manifest
+from locutor.corpus.readers import download, librispeech
+from locutor.corpus.readers.manifest import read_manifest
 from locutor.errors import Refusal
 from small_corpora import load, record
 

@@ -2,9 +2,9 @@ import shutil
 
 import pytest
 
-from locutor.corpus.audio import read
-from locutor.corpus.kaldi_folder import write_data_folders
+from locutor.corpus.kaldi_folders import write_data_folders
 from locutor.errors import Refusal
+from locutor.io.audio import read
 from small_corpora import burst, divide, labelled, load, record, tree, write
 
 

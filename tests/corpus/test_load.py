@@ -10,9 +10,9 @@ import pytest
 import soundfile
 
 from locutor.cli.check import check
-from locutor.corpus import inspection
-from locutor.corpus.utterance import Utterance
+from locutor.corpus import checks as inspection
 from locutor.errors import Refusal
+from locutor.io.utterance import Utterance
 from small_corpora import burst, divide, load, record, tree, write
 
 TINY = {"targets": "2", "background": "2", "sessions": "2", "utterances": "1", "seconds": "1.5"}
@@ -111,7 +111,7 @@ def test_the_sample_has_pauses_for_noise_trackers(tmp_path):
 
 
 def test_planning_imports_nothing_heavy():
-    code = "import sys, locutor.corpus.protocol; print({'pandas', 'numba', 'pooch', 'scipy'} & set(sys.modules))"
+    code = "import sys, locutor.corpus.protocol.build; print({'pandas', 'numba', 'pooch', 'scipy'} & set(sys.modules))"
     library = Path(inspection.__file__).parents[2]
     assert subprocess.check_output([sys.executable, "-c", code], cwd=library, text=True).strip() == "set()"
 

@@ -3,11 +3,12 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from locutor.corpus import librispeech, split
 from locutor.corpus.load import Corpus
-from locutor.corpus.protocol import Selection
-from locutor.corpus.utterance import Utterance
+from locutor.corpus.protocol import split
+from locutor.corpus.protocol.build import Selection
+from locutor.corpus.readers import librispeech
 from locutor.errors import Refusal
+from locutor.io.utterance import Utterance
 from small_corpora import divide, labelled
 
 

@@ -6,10 +6,10 @@ from locutor.channel.level import to_db
 from locutor.enhance import resynthesis
 from locutor.enhance.beamforming import delay_and_sum
 from locutor.enhance.time_domain import subspace_taps, wiener_taps
-from locutor.system.enhancing import enhance_audio
-from locutor.system.steps.enhancers import ENHANCERS
-from locutor.system.steps.signal_filters import SIGNAL_FILTERS
-from locutor.system.steps.trackers import TRACKERS
+from locutor.methods.enhancers import ENHANCERS
+from locutor.methods.signal_filters import SIGNAL_FILTERS
+from locutor.methods.trackers import TRACKERS
+from locutor.pipeline.enhancing import enhance_audio
 
 RATE = 8000
 SINGLE_CHANNEL = [*ENHANCERS, "time-wiener", "suboptimal", "subspace"]

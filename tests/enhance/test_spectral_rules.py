@@ -3,7 +3,7 @@ import pytest
 import scipy
 
 from locutor.enhance import mmse, subtraction
-from locutor.system.steps.enhancers import ENHANCERS
+from locutor.methods.enhancers import ENHANCERS
 
 
 def test_plain_subtraction_is_equation_8():

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from locutor.errors import Refusal
-from locutor.system.step import Background
-from locutor.system.steps.features import Plp, RastaPlp
-from locutor.system.steps.normalisers import NORMALISERS, Gaussianisation, HigherOrderMoments
-from locutor.system.steps.transforms import Hlda, Lda
+from locutor.methods.features import Plp, RastaPlp
+from locutor.methods.normalisers import NORMALISERS, Gaussianisation, HigherOrderMoments
+from locutor.methods.step import Background
+from locutor.methods.transforms import Hlda, Lda
 
 
 def fitted(step, utterances):

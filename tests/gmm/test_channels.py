@@ -7,9 +7,9 @@ from locutor.gmm.channels import adapt_to_channel, map_features
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.statistics import accumulate
 from locutor.gmm.synthesis import cohort_offsets
-from locutor.system.step import Background
-from locutor.system.steps.channel_scorers import CohortSynthesis, Synthesis
-from locutor.system.steps.transforms import CNorm, FeatureMapping
+from locutor.methods.scorers.channel import CohortSynthesis, Synthesis
+from locutor.methods.step import Background
+from locutor.methods.transforms import CNorm, FeatureMapping
 
 ROOT = Mixture(np.array([0.6, 0.4]), np.array([[-10.0, -10, -10], [10, 10, 10]]), np.ones((2, 3)))
 SHIFTS = {"a": np.array([[1, 0, -1], [0, 1, 1]]), "b": np.array([[-1, 0, 1], [0, -1, -1]])}

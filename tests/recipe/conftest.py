@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from locutor.corpus.sample import sample_manifest
+from locutor.corpus.sample.recordings import sample_manifest
 from locutor.corpus.settings import SampleOptions
 from locutor.recipe.arguments import Arguments
 from locutor.recipe.config import Config

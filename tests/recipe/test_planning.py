@@ -9,12 +9,12 @@ import pytest
 import soundfile
 
 from locutor.errors import Refusal
+from locutor.pipeline.system import System
 from locutor.recipe import sources
 from locutor.recipe.arguments import Arguments
 from locutor.recipe.config import Config
 from locutor.recipe.config_files import read_settings
 from locutor.recipe.home import HOME
-from locutor.system.system import System
 from locutor.yaml_text import load_yaml
 
 EVALUATE = "run=[evaluate]"

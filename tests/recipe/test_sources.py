@@ -23,7 +23,7 @@ def forget_digests():
 
 
 @pytest.mark.parametrize(
-    ("edited", "rerun"), [("report/page.html", "report.html"), ("system/steps/trackers.py", "evaluate")]
+    ("edited", "rerun"), [("report/page.html", "report.html"), ("methods/trackers.py", "evaluate")]
 )
 def test_an_edit_changes_the_plan_of_the_job_that_reads_it(plan, package, edited, rerun):
     def written():

@@ -9,10 +9,10 @@ from rich.console import Console
 from locutor.errors import Refusal
 from locutor.metrics.detection import eer
 from locutor.metrics.settings import MetricSettings
+from locutor.recipe.presentation import Presentation
 from locutor.report.experiment import write_experiment
 from locutor.report.headline import headline
 from locutor.report.page import write_page
-from locutor.report.presentation import Presentation
 from locutor.report.row import Context
 from locutor.report.table import read_tsv
 from scored_trials import planted_row

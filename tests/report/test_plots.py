@@ -5,7 +5,7 @@ import pytest
 import scipy
 
 from locutor.metrics.settings import MetricSettings
-from locutor.report.layouts import Det
+from locutor.recipe.exhibits import Det
 from locutor.report.plots.det import det
 from locutor.report.plots.heatmap import MOST_SPEAKERS, speaker_matrix
 from locutor.report.plots.sheet import save

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import scipy
 
+from locutor.methods.calibrations import Logistic
 from locutor.scores.calibration import fit_logistic
-from locutor.system.steps.calibrations import Logistic
 
 TARGET = np.arange(60000) % 6 == 0
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from locutor.methods.cohorts import Extreme, Matched, Random
 from locutor.scores.cohorts import lowest
-from locutor.system.steps.cohorts import Extreme, Matched, Random
 
 
 def sessions(rng, count, utterances=1):

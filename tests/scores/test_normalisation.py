@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from locutor.errors import Caveat
+from locutor.methods.cohorts import Everyone, Extreme, Nearest, Same
+from locutor.methods.norms import NORMS, ZNorm
+from locutor.pipeline.cohort import Cohort
+from locutor.pipeline.system import System
 from locutor.scores.normalisation import CohortScores, cohort_norm, row_moments
-from locutor.system.normalising import Cohort
-from locutor.system.steps.cohorts import Everyone, Extreme, Nearest, Same
-from locutor.system.steps.score_norms import NORMS, ZNorm
-from locutor.system.system import System
 
 MODELS, TESTS, IMPOSTORS, UTTERANCES = 4, 7, 24, 40
 SETTINGS = {"cohort-norm": {"size": 3}, "adaptive-s-norm": {"fraction": 0.5}}
@@ -55,9 +55,9 @@ CHOICES = {
 }
 
 
-@pytest.mark.parametrize("chooser", CHOICES, ids=lambda chooser: type(chooser).__name__)
+@pytest.mark.parametrize("selector", CHOICES, ids=lambda selector: type(selector).__name__)
 @pytest.mark.parametrize("method", NORMS)
-def test_every_normalisation_with_every_cohort_matches_a_plain_loop(rng, method, chooser):
+def test_every_normalisation_with_every_cohort_matches_a_plain_loop(rng, method, selector):
     shapes = {"z": (MODELS, UTTERANCES), "t": (IMPOSTORS, TESTS), "zt": (IMPOSTORS, UTTERANCES)}
     blocks = {name: rng.normal(rng.normal(size=(shape[0], 1)), 2, shape) for name, shape in shapes.items()}
     utterances, impostors, tests = (labels(rng, count) for count in (UTTERANCES, IMPOSTORS, TESTS))
@@ -65,11 +65,11 @@ def test_every_normalisation_with_every_cohort_matches_a_plain_loop(rng, method,
     raw, expected = rng.normal(size=12), []
     zt = np.where(impostors["speaker"][:, None] == utterances["speaker"], np.nan, blocks["zt"])
     for score, m, t in zip(raw, model_index, test_index, strict=True):
-        us, ms = (CHOICES[chooser](x, {name: tests[name][t] for name in tests}) for x in (utterances, impostors))
+        us, ms = (CHOICES[selector](x, {name: tests[name][t] for name in tests}) for x in (utterances, impostors))
         expected.append(plain(method, score, blocks["z"][m, us], blocks["t"][ms, t], zt[np.ix_(ms, us)]))
 
     norm = NORMS[method](**SETTINGS.get(method, {}))
-    cohort = Cohort(norm, [chooser], utterances if "z" in norm.blocks else {}, impostors if "t" in norm.blocks else {})
+    cohort = Cohort(norm, [selector], utterances if "z" in norm.blocks else {}, impostors if "t" in norm.blocks else {})
     read = {name: blocks[name] for name in norm.blocks}
     np.testing.assert_allclose(cohort.normalise(raw, model_index, test_index, read, tests), expected)
 

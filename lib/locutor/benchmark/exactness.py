@@ -13,20 +13,20 @@ import numpy as np
 from scipy.special import logsumexp
 
 from locutor.arrays import Array
-from locutor.corpus.audio import read
 from locutor.corpus.load import load_corpus
-from locutor.corpus.protocol import make_protocol
+from locutor.corpus.protocol.build import make_protocol
 from locutor.corpus.settings import CorpusSettings
 from locutor.gmm.adaptation import adapt_means
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.scoring import corrections, log_ratios
 from locutor.gmm.statistics import Statistics, accumulate
+from locutor.io.audio import read
+from locutor.methods.facts import recording
+from locutor.methods.step import Background, Resources
 from locutor.metrics.detection import eer
-from locutor.system.chain import Chain
-from locutor.system.facts import recording
-from locutor.system.step import Background, Setting
-from locutor.system.system import System
-from locutor.system.wiring import Wiring
+from locutor.pipeline.chain import Chain
+from locutor.pipeline.routes import Pipeline
+from locutor.pipeline.system import System
 
 
 def plain_densities(mixture: Mixture, frames: Array) -> Array:
@@ -60,7 +60,7 @@ def main(source: str) -> None:
     corpus = load_corpus(settings, Path("data"), Path("exp/corpus"))
     split, scorer = make_protocol(corpus, settings).evaluation, system.chosen("scorer")
     route = [
-        link for link in Wiring(system, Setting(system.working_rate(corpus.rate))).test()[0] if link.place != "ubm"
+        link for link in Pipeline(system, Resources(system.working_rate(corpus.rate))).test()[0] if link.place != "ubm"
     ]
     heard = Chain.prepare(route, {}).run((recording(*read(each)) for each in corpus.utterances.values()), {"frames"})
     frames = {name: each["frames"] for name, each in zip(corpus.utterances, heard, strict=True)}

@@ -18,14 +18,14 @@ from locutor.arrays import Array
 from locutor.benchmark.kaldi import MFCC, Kaldi
 from locutor.benchmark.race import Contestant, Race
 from locutor.benchmark.workload import RATE
-from locutor.corpus.audio import read
-from locutor.corpus.split import Split
-from locutor.corpus.utterance import Utterance
+from locutor.corpus.protocol.split import Split
 from locutor.gmm.adaptation import adapt_means
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.statistics import accumulate
+from locutor.io.audio import read
+from locutor.io.utterance import Utterance
 from locutor.metrics.detection import eer
-from locutor.system.system import System
+from locutor.pipeline.system import System
 
 CORES = 2
 # c0 becomes the log energy, which finds the speech and is then dropped.

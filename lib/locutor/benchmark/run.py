@@ -21,7 +21,7 @@ from locutor.benchmark.race import Race, peak_flops
 from locutor.benchmark.recipe import recipe_race
 from locutor.benchmark.workload import Size, write_segments
 from locutor.corpus.load import Corpus, load_corpus
-from locutor.corpus.protocol import make_protocol
+from locutor.corpus.protocol.build import make_protocol
 from locutor.errors import Refusal
 from locutor.files import atomically
 from locutor.recipe.config import Config

@@ -11,9 +11,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from locutor.corpus.load import load_corpus
-from locutor.corpus.protocol import make_protocol
+from locutor.corpus.protocol.build import make_protocol
 from locutor.corpus.settings import CorpusSettings
-from locutor.corpus.utterance import Utterance
+from locutor.io.utterance import Utterance
 from locutor.seeds import generator
 
 MODELS, TRIALS_PER_MODEL = 40_000, 15

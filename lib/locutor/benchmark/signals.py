@@ -11,8 +11,8 @@ from locutor.benchmark.kaldi import MFCC, Kaldi
 from locutor.benchmark.race import Contestant, Race, relative_error
 from locutor.benchmark.workload import RATE, features_of
 from locutor.channel.level import active_power, from_db
-from locutor.corpus.audio import read_file
 from locutor.enhance.resynthesis import denoise
+from locutor.io.audio import read_file
 from locutor.metrics.detection import eer
 from locutor.seeds import generator
 

@@ -11,18 +11,18 @@ import soundfile
 import soxr
 
 from locutor.arrays import Array
-from locutor.corpus.audio import read, read_file
-from locutor.corpus.utterance import Utterance, grouped
 from locutor.errors import Refusal
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.training import train_mixture
+from locutor.io.audio import read, read_file
+from locutor.io.utterance import Utterance, grouped
+from locutor.methods.facts import recording
+from locutor.methods.step import Resources
+from locutor.pipeline.chain import Chain
+from locutor.pipeline.routes import Pipeline
+from locutor.pipeline.settings import Settings
+from locutor.pipeline.system import System
 from locutor.seeds import generator
-from locutor.system.chain import Chain
-from locutor.system.facts import recording
-from locutor.system.settings import Settings
-from locutor.system.step import Setting
-from locutor.system.system import System
-from locutor.system.wiring import Wiring
 
 RATE = 16000
 SEGMENT = 10 * RATE
@@ -45,7 +45,7 @@ def write_segments(utterances: Iterable[Utterance], folder: Path) -> list[Path]:
 
 def features_of(paths: Sequence[Path], settings: Settings) -> list[Array]:
     """A system's features of every frame, pauses included."""
-    route = Wiring(System.parse(settings), Setting(RATE)).test()[0]
+    route = Pipeline(System.parse(settings), Resources(RATE)).test()[0]
     links = [link for link in route if link.place not in ("vad", "select", "ubm")]
     recordings = (recording(*read_file(path)) for path in paths)
     return [each["frames"] for each in Chain.prepare(links, {}).run(recordings, {"frames"})]

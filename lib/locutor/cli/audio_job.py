@@ -12,9 +12,9 @@ import yaml
 from locutor.arrays import Array
 from locutor.errors import Refusal, unknown
 from locutor.files import atomically
-from locutor.system.facts import recording
-from locutor.system.step import Step
-from locutor.system.steps.spectra import MelBank, Spectrum
+from locutor.methods.facts import recording
+from locutor.methods.spectra import MelBank, Spectrum
+from locutor.methods.step import Step
 
 AUDIO_SUFFIXES = (".wav", ".flac", ".aiff", ".au")
 PICTURE_SUFFIXES = (".png", ".pdf", ".svg")

@@ -24,7 +24,7 @@ def check(
     Example: locutor check corpora/voxceleb1 --trials veri_test.txt
     """
     from locutor.corpus.load import load_corpus
-    from locutor.corpus.protocol import make_protocol
+    from locutor.corpus.protocol.build import make_protocol
     from locutor.corpus.settings import CorpusSettings
 
     given = {

@@ -11,8 +11,8 @@ from locutor.cli.evaluate import FalseAlarmCost, Json, Key, MissCost, Prior, Spe
 from locutor.errors import Refusal
 
 if TYPE_CHECKING:
-    from locutor.corpus.score_keys import Scored
-    from locutor.corpus.trial_lists import TrialList
+    from locutor.io.score_keys import Scored
+    from locutor.io.trial_lists import TrialList
     from locutor.metrics.estimate import Estimate
 
 
@@ -32,7 +32,7 @@ def compare(
 
     Example: locutor compare baseline.scores new.scores trials.txt
     """
-    from locutor.corpus.score_keys import read_scored, with_speakers
+    from locutor.io.score_keys import read_scored, with_speakers
     from locutor.metrics.bootstrap import Resamples
     from locutor.metrics.settings import MetricSettings
     from locutor.report.measures import HEADINGS, measure
@@ -69,7 +69,7 @@ def compare(
 
 
 def _common_trials(a: Path, b: Path, one: "Scored", other: "Scored") -> "TrialList":
-    from locutor.corpus.score_keys import example, locate
+    from locutor.io.score_keys import example, locate
 
     if one.listed is None or other.listed is None:
         raise Refusal(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from locutor.system.step import Step
+    from locutor.methods.step import Step
 
 
 def degrade(
@@ -31,10 +31,10 @@ def degrade(
     import numpy as np
 
     from locutor.cli import audio_job
-    from locutor.corpus.audio import read_file
+    from locutor.io.audio import read_file
+    from locutor.methods.corruptions.table import CORRUPTIONS
+    from locutor.methods.facts import labels_of, recording
     from locutor.seeds import generator
-    from locutor.system.facts import labels_of, recording
-    from locutor.system.steps.corruptions import CORRUPTIONS
 
     audio_job.check_outputs(source, output, picture)
     names = method or ["white"]
@@ -44,7 +44,7 @@ def degrade(
     for place, step in enumerate(_planned(steps, clean["rate"], noises, impulse_responses)):
         seed = int(generator(dict(step)["seed"], place).integers(2**31))  # each place draws its own noise
         facts |= step.model_copy(update={"seed": seed}).apply(facts, None)
-        facts = {fact: value for fact, value in facts.items() if fact not in step.spoils}
+        facts = {fact: value for fact, value in facts.items() if fact not in step.invalidates}
     audio_job.write_audio(output, facts["samples"], facts["rate"])
     for label, value in labels_of(facts).items():
         if f"label:{label}" not in clean:
@@ -54,22 +54,22 @@ def degrade(
 
 
 def _planned(steps: Sequence["Step"], rate: int, noises: str | None, impulse_responses: str | None) -> list["Step"]:
-    from locutor.corpus.audio import audio_files
-    from locutor.corpus.utterance import Utterance
     from locutor.errors import Refusal
-    from locutor.system.step import Absent, Setting
+    from locutor.io.audio import audio_files
+    from locutor.io.utterance import Utterance
+    from locutor.methods.step import Resources, Unavailable
 
     talkers = [Utterance(path.stem, str(path), str(path), channel=0) for path in audio_files(noises)] if noises else []
     try:
-        return [step.plan(Setting(rate, talkers, noises, impulse_responses)) for step in steps]
-    except Absent as absence:
+        return [step.plan(Resources(rate, talkers, noises, impulse_responses)) for step in steps]
+    except Unavailable as absence:
         raise Refusal(f"{absence} Here, files come from --noises and --impulse-responses.") from None
 
 
 def _draw(picture: Path, title: str, methods: str, clean: Mapping[str, Any], facts: Mapping[str, Any]) -> None:
     """With the oracle mask, if all that happened is that noise was added."""
     from locutor.cli import audio_job
-    from locutor.system.steps.sound_files import at_rate
+    from locutor.methods.corruptions.sound_files import at_rate
 
     signals = [at_rate(clean["samples"], clean["rate"], facts["rate"]), facts["samples"]]
     signals += [facts["true_noise"]] if "true_noise" in facts else []

@@ -22,12 +22,12 @@ def enhance(
       locutor enhance noisy.wav cleaner.wav --method berouti --set floor=0.05 --picture cleaner.png
     """
     from locutor.cli import audio_job
-    from locutor.corpus.audio import read_channels, read_file
     from locutor.errors import Refusal
-    from locutor.system.enhancing import enhance_audio
-    from locutor.system.steps.enhancers import ENHANCERS
-    from locutor.system.steps.signal_filters import SIGNAL_FILTERS
-    from locutor.system.steps.trackers import TRACKERS
+    from locutor.io.audio import read_channels, read_file
+    from locutor.methods.enhancers import ENHANCERS
+    from locutor.methods.signal_filters import SIGNAL_FILTERS
+    from locutor.methods.trackers import TRACKERS
+    from locutor.pipeline.enhancing import enhance_audio
 
     audio_job.check_outputs(source, output, picture)
     methods = [audio_job.method_in(ENHANCERS | SIGNAL_FILTERS, method)]

@@ -9,7 +9,7 @@ import typer
 from locutor.errors import Refusal
 
 if TYPE_CHECKING:
-    from locutor.corpus.score_keys import Scored
+    from locutor.io.score_keys import Scored
     from locutor.metrics.settings import MetricSettings
 
 PLOT_FORMATS = (".png", ".pdf", ".svg")
@@ -45,7 +45,7 @@ def evaluate(
 
     Example: locutor eval scores.txt trials.txt --plot det.pdf
     """
-    from locutor.corpus.score_keys import read_scored
+    from locutor.io.score_keys import read_scored
     from locutor.metrics.settings import MetricSettings
 
     given = {"p_target": p_target, "c_miss": c_miss, "c_fa": c_fa} | ({"resamples": resamples} if resamples else {})
@@ -90,7 +90,7 @@ def _intervals(scored: "Scored", utt2spk: Path | None, settings: "MetricSettings
     """Nothing where the file names no speakers, or too few or too many."""
     if scored.listed is None:
         return {}
-    from locutor.corpus.score_keys import with_speakers
+    from locutor.io.score_keys import with_speakers
     from locutor.metrics.bootstrap import Resamples
     from locutor.metrics.estimate import Estimate
 

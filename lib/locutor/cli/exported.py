@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from locutor.corpus.utterance import Utterance
 from locutor.errors import Refusal
+from locutor.io.utterance import Utterance
 
 if TYPE_CHECKING:
-    from locutor.system.speakers import Speakers
-    from locutor.system.trained import Scores, TrainedSystem
+    from locutor.model.speakers import Speakers
+    from locutor.model.trained import Scores, TrainedSystem
 
 SystemFile = Annotated[Path, Argument(help="The file that `locutor export` wrote.")]
 SpeakersFile = Annotated[Path, Argument(help="The file of enrolled speakers.")]
@@ -109,7 +109,7 @@ def identify(
 
 
 def say_notes(trained: "TrainedSystem") -> None:
-    from locutor.system.trained import UNCALIBRATED
+    from locutor.model.trained import UNCALIBRATED
 
     for note in [*trained.notes, *([] if trained.calibration else [UNCALIBRATED])]:
         print(f"Note: {note}", file=sys.stderr)
@@ -117,14 +117,14 @@ def say_notes(trained: "TrainedSystem") -> None:
 
 def _loaded(system: Path) -> "TrainedSystem":
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before NumPy loads: these products are too small to share
-    from locutor.system.trained import TrainedSystem
+    from locutor.model.trained import TrainedSystem
 
     return TrainedSystem.load(system)
 
 
 def _opened(system: Path, speakers: Path) -> tuple["TrainedSystem", "Speakers"]:
     trained = _loaded(system)
-    from locutor.system.speakers import Speakers
+    from locutor.model.speakers import Speakers
 
     enrolled = Speakers.load(speakers)
     enrolled.check(trained.digest, speakers)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from locutor.system.catalogue import Option
+    from locutor.methods.catalogue import Option
 
 # The pages under docs/methods/, and the slots that each explains.
 PAGES = {
@@ -48,7 +48,7 @@ def methods(
 
 
 def page(name: str | None = None) -> Iterator[str]:
-    from locutor.system.catalogue import catalogue, describe_slot
+    from locutor.methods.catalogue import catalogue, describe_slot
 
     slots = list(catalogue(name))
     yield OPENING
@@ -63,7 +63,7 @@ def page(name: str | None = None) -> Iterator[str]:
 
 
 def _listing(name: str | None) -> Iterator[str]:
-    from locutor.system.catalogue import catalogue, describe_slot
+    from locutor.methods.catalogue import catalogue, describe_slot
 
     for slot, own in catalogue(name):
         yield "\n" + _wrapped(f"{slot.name}: ", describe_slot(slot))

@@ -7,23 +7,22 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from locutor.cautions import CAUTION
-from locutor.corpus import librispeech
-from locutor.corpus.commands import forbidden, run_commands
-from locutor.corpus.download import download_librispeech
-from locutor.corpus.inspection import Inspection, inspect
-from locutor.corpus.layouts import read_layout
-from locutor.corpus.leaks import background_leaks, repeated_audio, trial_leaks
-from locutor.corpus.listed import Directory, ListedTrials, join_enrolment, join_trials
-from locutor.corpus.listing import Listing
-from locutor.corpus.sample import PRESET, sample_manifest
-from locutor.corpus.selection import Selection
+from locutor.corpus.checks import Inspection, inspect
+from locutor.corpus.protocol.leaks import background_leaks, repeated_audio, trial_leaks
+from locutor.corpus.protocol.own_trials import Directory, ListedTrials, join_enrolment, join_trials
+from locutor.corpus.protocol.selection import Selection
+from locutor.corpus.protocol.split import Models
+from locutor.corpus.readers import librispeech
+from locutor.corpus.readers.commands import forbidden, run_commands
+from locutor.corpus.readers.download import download_librispeech
+from locutor.corpus.readers.layouts import read_layout
+from locutor.corpus.readers.listing import Listing
+from locutor.corpus.sample.recordings import PRESET, sample_manifest
 from locutor.corpus.settings import CorpusSettings
 from locutor.corpus.sizing import small_corpus_preset
-from locutor.corpus.split import Models
 from locutor.corpus.summary import SummaryRow, summarise
-from locutor.corpus.utterance import Utterance, grouped
-from locutor.errors import Refusal
+from locutor.errors import CAUTION, Refusal
+from locutor.io.utterance import Utterance, grouped
 
 SHOWN_ALIKE = 20  # faults with one remedy that are listed before the rest are counted
 

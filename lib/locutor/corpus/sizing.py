@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from locutor.cautions import CAUTION
-from locutor.corpus.utterance import Utterance
+from locutor.errors import CAUTION
+from locutor.io.utterance import Utterance
 
 USUAL_GAUSSIANS = 512
 SECONDS_PER_GAUSSIAN = 1  # twice the least that training accepts, since a development fold trains on two thirds

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from locutor.corpus.inspection import Finding
-from locutor.corpus.utterance import Utterance, grouped
+from locutor.corpus.checks import Finding
+from locutor.io.utterance import Utterance, grouped
 
 CLIPPED_SHARE = 0.001  # an utterance counts as clipped when more of its samples than this are at full scale
 

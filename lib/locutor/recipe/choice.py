@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from locutor.corpus.load import load_corpus
-from locutor.corpus.protocol import Protocol, make_protocol
+from locutor.corpus.protocol.build import Protocol, make_protocol
 from locutor.errors import Caveat, Refusal, unknown
+from locutor.pipeline.settings import presets
 from locutor.recipe.arguments import ELSEWHERE, INFORMATIVE, Arguments
 from locutor.recipe.config import Config
 from locutor.recipe.dag import Dag, lock_folder
@@ -22,7 +23,6 @@ from locutor.recipe.rows import Variant, expand
 from locutor.recipe.sets import protocol_sets
 from locutor.recipe.stage import Stages, parents_in
 from locutor.recipe.store import read_json
-from locutor.system.settings import presets
 
 PLAN_NAME = ".command"  # no results folder can have this name
 FORMS = "Name a preset, or experiment/system[@condition] such as fa/baseline@recorded."

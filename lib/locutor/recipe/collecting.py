@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from locutor.arrays import Arrays
+from locutor.methods.facts import label_table
 from locutor.metrics.trials import Trials
 from locutor.recipe.store import load, read_arrays
-from locutor.system.facts import label_table
 
 
 @lru_cache(maxsize=8)

@@ -8,13 +8,13 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt
 
-from locutor.corpus.protocol import Selection
+from locutor.corpus.protocol.build import Selection
 from locutor.errors import Refusal, unknown
+from locutor.methods.slots import CORRUPTION, SLOTS
 from locutor.options import Options
-from locutor.report.presentation import Presentation
-from locutor.system.settings import Settings, layered
-from locutor.system.slots import CORRUPTION, SLOTS
-from locutor.system.system import Copy
+from locutor.pipeline.settings import Settings, layered
+from locutor.pipeline.system import Copy
+from locutor.recipe.presentation import Presentation
 
 MOST_ROWS = 5000
 ROLES = ("background", "enrol", "test")
@@ -63,11 +63,11 @@ class Condition(Options):
         common = CORRUPTION.parse(self.all, f"{where}.all")
         return {role: common + CORRUPTION.parse(getattr(self, role), f"{where}.{role}") for role in ROLES}
 
-    def test_choosers(self, where: str) -> tuple[Any, ...]:
-        choosers = SLOTS["cohort"].parse(self.keep_tests, f"{where}.keep_tests")
-        if relative := [SLOTS["cohort"].method_of(chooser) for chooser in choosers if chooser.reads_tests]:
+    def test_selectors(self, where: str) -> tuple[Any, ...]:
+        selectors = SLOTS["cohort"].parse(self.keep_tests, f"{where}.keep_tests")
+        if relative := [SLOTS["cohort"].method_of(selector) for selector in selectors if selector.reads_tests]:
             raise Refusal(f"{where}.keep_tests: `{relative[0]}` chooses anew for each test. Use `extreme` or `random`.")
-        return choosers
+        return selectors
 
 
 class Listing(Options):

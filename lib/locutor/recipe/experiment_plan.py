@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from locutor.errors import Refusal
+from locutor.methods.step import Unavailable
+from locutor.pipeline.routes import MissingLabel
+from locutor.pipeline.system import WIDEBAND_HZ, System
 from locutor.recipe.experiment import Experiment
 from locutor.recipe.planner import Corruptions, Planner
+from locutor.recipe.presentation import Presentation
 from locutor.recipe.rows import Expansion, Variant, some
 from locutor.recipe.store import Spec, pack
-from locutor.report.presentation import Presentation
-from locutor.system.step import Absent
-from locutor.system.system import WIDEBAND_HZ, System
-from locutor.system.wiring import MissingLabel
 
 NARROWBAND_HZ = 8000
 ALREADY_NARROWBAND = (
@@ -33,8 +33,8 @@ def plan_experiment(name: str, experiment: Experiment, expansion: Expansion, pla
                 row = _row(variant, system, applied, planner, split)
                 row["row"] |= {"seed": seed, "draw": draw}
                 planned.append((planner.scores(system, applied, split), row))
-        except (Absent, Refusal) as reason:
-            excused = isinstance(reason, Absent) or (spared and isinstance(reason, MissingLabel))
+        except (Unavailable, Refusal) as reason:
+            excused = isinstance(reason, Unavailable) or (spared and isinstance(reason, MissingLabel))
             (skipped if excused else faults).setdefault(str(reason), []).append(place)
             continue
         scores += [spec for spec, _ in planned]
@@ -74,7 +74,7 @@ def _row(variant: Variant, system: System, corruptions: Corruptions, planner: Pl
             "system": variant.entry.name,
             "condition": variant.condition,
             "factors": {factor: _plain(value) for factor, value in variant.factors.items()},
-            "oracle": any(part[0].wiring.is_oracle for part in stagings),
+            "oracle": any(part[0].pipeline.is_oracle for part in stagings),
             "calibrated": bool(system.chosen("calibration")),
         },
         "trials": [sets.trials_file for sets in reported],

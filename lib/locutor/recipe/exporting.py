@@ -5,22 +5,22 @@ from dataclasses import replace
 from threadpoolctl import threadpool_limits
 
 from locutor.errors import Refusal
+from locutor.methods.facts import label_table, labels_of
+from locutor.methods.slots import SLOTS
+from locutor.methods.step import Resources, Unavailable
+from locutor.model.portability import check_portable
+from locutor.model.trained import TrainedSystem, wired
+from locutor.model.training import SAME_SESSION
+from locutor.model.verifier import Impostors, Verifier
+from locutor.pipeline.routes import Pipeline
+from locutor.pipeline.scoring import concatenate
+from locutor.pipeline.system import System
 from locutor.recipe.choice import Choice
 from locutor.recipe.collecting import labels_in
 from locutor.recipe.jobs.normalise import fit_calibration, matrix_in
 from locutor.recipe.staging import Staging
 from locutor.recipe.store import Spec, load, read_arrays
 from locutor.recipe.views import View
-from locutor.system.facts import label_table, labels_of
-from locutor.system.portability import check_portable
-from locutor.system.scoring import concatenate
-from locutor.system.slots import SLOTS
-from locutor.system.step import Absent, Setting
-from locutor.system.system import System
-from locutor.system.trained import TrainedSystem, wired
-from locutor.system.training import SAME_SESSION
-from locutor.system.verifier import Impostors, Verifier
-from locutor.system.wiring import Wiring
 
 NO_FOLDS = "The corpus has too few background speakers for development trials, so no calibration could be trained."
 SYNTHETIC = "This system was trained on synthetic voices, and its scores say little about real speech."
@@ -33,19 +33,19 @@ def trained_system(choice: Choice) -> TrainedSystem:
     try:
         planner.check(replace(choice.variant, system=system, keep_tests=()), choice.corruptions)
         stagings = [planner.staging(system, part, choice.corruptions, planner.sets[0]) for part in system.parts]
-        rates = [each.wiring.setting.rate for each in stagings]
-        wirings = [wired(system, part, Setting(rate)) for part, rate in zip(system.parts, rates, strict=True)]
-        for wiring in wirings:
-            check_portable(wiring)
+        rates = [each.pipeline.resources.rate for each in stagings]
+        pipelines = [wired(system, part, Resources(rate)) for part, rate in zip(system.parts, rates, strict=True)]
+        for pipeline in pipelines:
+            check_portable(pipeline)
         members = list(map(_member_spec, system.parts, stagings))
         row = planner.scores(system, choice.corruptions, "evaluation")
-    except Absent as absence:
+    except Unavailable as absence:
         raise Refusal(str(absence)) from None
     choice.make([members, row.get("development")])
     caveats = choice.make(members)  # those of the development folds do not concern this system
     with threadpool_limits(1):  # as in the recipe's jobs, so that the arrays are the same to the last bit
         calibration = fit_calibration(row, None) if row["calibration"] else None
-        verifiers = tuple(map(_verifier, wirings, members))
+        verifiers = tuple(map(_verifier, pipelines, members))
     return TrainedSystem(system, verifiers, calibration, choice.corpus.description, (*_notes(choice), *caveats))
 
 
@@ -66,7 +66,7 @@ def _member_spec(part: System, staging: Staging) -> Spec:
     }
 
 
-def _verifier(wiring: Wiring, spec: Spec) -> Verifier:
+def _verifier(pipeline: Pipeline, spec: Spec) -> Verifier:
     tests = [test for view, rows in spec["tests"] for test in View(view).read(read_arrays(rows)["rows"])]
     impostors = Impostors(
         models=concatenate([load(folder).arrays for folder in spec["models"]]) if spec["models"] else {},
@@ -75,7 +75,7 @@ def _verifier(wiring: Wiring, spec: Spec) -> Verifier:
         test_labels=label_table(map(labels_of, tests)),
         zt=matrix_in(spec["zt"]) if spec["zt"] else None,
     )
-    return Verifier(wiring, {place: load(folder).arrays for place, folder in spec["fitted"].items()}, impostors)
+    return Verifier(pipeline, {place: load(folder).arrays for place, folder in spec["fitted"].items()}, impostors)
 
 
 def _notes(choice: Choice) -> list[str]:

@@ -8,17 +8,17 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from locutor.arrays import Array
-from locutor.corpus.kaldi_folder import kaldi_token
-from locutor.corpus.progress import in_threads
-from locutor.corpus.utterance import Utterance
+from locutor.corpus.kaldi_folders import kaldi_token
 from locutor.errors import Refusal
 from locutor.files import atomically, write_text
+from locutor.io.utterance import Utterance
+from locutor.methods.step import Resources, Unavailable
+from locutor.pipeline.audio_input import load_audio
+from locutor.pipeline.chain import Chain, Link, prune, source_facts
+from locutor.pipeline.routes import Pipeline
+from locutor.progress import in_threads
 from locutor.recipe.choice import Choice
 from locutor.recipe.views import chain_of
-from locutor.system.chain import Chain, Link, prune, source_facts
-from locutor.system.listening import listen
-from locutor.system.step import Absent, Setting
-from locutor.system.wiring import Wiring
 
 FRAMES = {"frames"}
 
@@ -30,7 +30,7 @@ def write_features(choice: Choice, folder: Path) -> int:
     keys, entering, index = [kaldi_token(each.id) for each in utterances], source_facts(chain.links, FRAMES), []
 
     def frames_of(utterance: Utterance) -> Array:
-        return next(chain.run([listen(utterance, entering)], FRAMES))["frames"].astype(np.float32)
+        return next(chain.run([load_audio(utterance, entering)], FRAMES))["frames"].astype(np.float32)
 
     with atomically(ark) as partial, partial.open("wb") as file, threadpool_limits(1):
         for key, frames in zip(keys, in_threads("Extracting features", frames_of, utterances), strict=True):
@@ -55,16 +55,16 @@ def _front_end(choice: Choice) -> Chain:
     front = prune(links[: [link.place for link in links].index("ubm")], FRAMES)
     try:
         if not any(link.step.training_inputs() for link in front) and not any(choice.asked_corruptions.values()):
-            wiring = Wiring(system, Setting(system.working_rate(choice.corpus.rate)))
-            wiring.check(set.intersection(*(set(each.labels) for each in choice.corpus.utterances.values())))
-            return Chain.prepare(_route(wiring), {})
+            pipeline = Pipeline(system, Resources(system.working_rate(choice.corpus.rate)))
+            pipeline.check(set.intersection(*(set(each.labels) for each in choice.corpus.utterances.values())))
+            return Chain.prepare(_route(pipeline), {})
         choice.planner.check(choice.variant, choice.corruptions)
         staging = choice.planner.staging(system, system, choice.corruptions, choice.planner.sets[0])
-    except Absent as absence:
+    except Unavailable as absence:
         raise Refusal(str(absence)) from None
-    choice.make(packed := staging.packed(_route(staging.wiring)))
+    choice.make(packed := staging.packed(_route(staging.pipeline)))
     return chain_of(packed)
 
 
-def _route(wiring: Wiring) -> tuple[Link, ...]:
-    return wiring.routes("test", "test", [()], FRAMES, before="ubm")[0]
+def _route(pipeline: Pipeline) -> tuple[Link, ...]:
+    return pipeline.routes("test", "test", [()], FRAMES, before="ubm")[0]

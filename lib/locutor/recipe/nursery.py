@@ -18,7 +18,7 @@ from contextlib import contextmanager
 from locutor.recipe.dag import job_environment
 from locutor.recipe.job import NURSERY
 
-PRELOADED = ("scipy.fft", "scipy.linalg", "locutor.corpus.audio", "locutor.recipe.views", "locutor.system.slots")
+PRELOADED = ("scipy.fft", "scipy.linalg", "locutor.io.audio", "locutor.recipe.views", "locutor.methods.slots")
 
 
 @contextmanager

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from locutor.corpus.kaldi_folder import write_data_folders
+from locutor.corpus.kaldi_folders import write_data_folders
 from locutor.corpus.load import load_corpus
-from locutor.corpus.protocol import make_protocol
+from locutor.corpus.protocol.build import make_protocol
 from locutor.errors import Refusal
 from locutor.files import write_if_changed
+from locutor.pipeline.system import System
 from locutor.recipe.config import PAGE, Config
 from locutor.recipe.dag import Dag
 from locutor.recipe.experiment_plan import plan_experiment
@@ -18,7 +19,6 @@ from locutor.recipe.provenance import provenance
 from locutor.recipe.rows import Expansion, expand
 from locutor.recipe.sets import protocol_sets
 from locutor.recipe.stage import Stages, code_digest
-from locutor.system.system import System
 
 
 class Plan:

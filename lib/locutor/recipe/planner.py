@@ -6,15 +6,15 @@ from functools import cached_property
 from typing import Any
 
 from locutor.errors import Refusal
+from locutor.methods.step import Resources
+from locutor.pipeline.routes import MissingLabel, Pipeline
+from locutor.pipeline.system import Copy, System
 from locutor.recipe.config import Config
 from locutor.recipe.rows import Variant
 from locutor.recipe.sets import Sets
 from locutor.recipe.stage import Stages
 from locutor.recipe.staging import Staging
 from locutor.recipe.store import Spec, pack
-from locutor.system.step import Setting
-from locutor.system.system import Copy, System
-from locutor.system.wiring import MissingLabel, Wiring
 
 Corruptions = Mapping[str, Copy]
 
@@ -50,10 +50,10 @@ class Planner:
 
     def check(self, variant: Variant, corruptions: Corruptions) -> None:
         for part in variant.system.parts:
-            wiring = self._wiring(variant.system, part, corruptions, self.sets[0])
-            wiring.check(self.labels)
-            given = {fact for link in wiring.test()[0] for fact in link.step.gives}
-            for fact in {fact for chooser in variant.keep_tests for fact in chooser.inputs()} - given:
+            pipeline = self._pipeline(variant.system, part, corruptions, self.sets[0])
+            pipeline.check(self.labels)
+            given = {fact for link in pipeline.test()[0] for fact in link.step.gives}
+            for fact in {fact for selector in variant.keep_tests for fact in selector.inputs()} - given:
                 if fact.removeprefix("label:") not in self.labels | {"sex", "speaker", "session"}:
                     raise MissingLabel(f"keep_tests needs the {fact.replace(':', ' ')}. Add it to the manifest.")
 
@@ -78,11 +78,11 @@ class Planner:
         self, system: System, part: System, corruptions: Corruptions, sets: Sets, reported: Corruptions | None = None
     ) -> Staging:
         """Rows that differ only after the raw scores share one, which keeps large grids quick to plan."""
-        wiring = self._wiring(system, part, corruptions, sets, reported)
-        facts = frozenset(wiring.test_facts() | wiring.enrolment_facts())
-        key = (tuple(wiring.links), *part.augment.items(), *corruptions.items(), wiring.setting.rate, facts, sets)
+        pipeline = self._pipeline(system, part, corruptions, sets, reported)
+        facts = frozenset(pipeline.test_facts() | pipeline.enrolment_facts())
+        key = (tuple(pipeline.links), *part.augment.items(), *corruptions.items(), pipeline.resources.rate, facts, sets)
         if key not in self._stagings:
-            self._stagings[key] = Staging(self.stages, wiring, sets)
+            self._stagings[key] = Staging(self.stages, pipeline, sets)
         return self._stagings[key]
 
     def _split(self, system: System, corruptions: Corruptions, sets: Sets, reported: Corruptions | None = None) -> Spec:
@@ -94,21 +94,21 @@ class Planner:
                 {
                     "raw": staging.raw,
                     "norm": norm and pack(norm),
-                    "choosers": [pack(chooser) for chooser in part.slots["cohort"]],
+                    "selectors": [pack(selector) for selector in part.slots["cohort"]],
                     "blocks": blocks,
                     "cohort_models": staging.cohort_models if "t" in blocks else [],
                 }
             )
         return {"trials": sets.trials_file, "members": members}
 
-    def _wiring(
+    def _pipeline(
         self, system: System, part: System, corruptions: Corruptions, sets: Sets, reported: Corruptions | None = None
-    ) -> Wiring:
+    ) -> Pipeline:
         """Development copies work at the rate of the `reported` condition, so that they calibrate the same system."""
         rate = part.working_rate(self.rate, (step for steps in (reported or corruptions).values() for step in steps))
-        setting = Setting(rate, sets.background, self.config.noises, self.config.impulse_responses)
+        resources = Resources(rate, sets.background, self.config.noises, self.config.impulse_responses)
         calibration = system.chosen("calibration")
-        return Wiring(part, setting, corruptions, frozenset(calibration.inputs() if calibration else ()))
+        return Pipeline(part, resources, corruptions, frozenset(calibration.inputs() if calibration else ()))
 
     @cached_property
     def _utterances(self) -> list[Any]:

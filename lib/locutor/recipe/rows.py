@@ -7,11 +7,11 @@ from itertools import product
 from typing import Any
 
 from locutor.errors import Refusal
+from locutor.pipeline.settings import Settings, layered, overruled
+from locutor.pipeline.system import Copy, System, reseeded
 from locutor.recipe.config import Config
 from locutor.recipe.experiment import MOST_ROWS, Entry, Experiment
 from locutor.recipe.sweep import check_factors, points
-from locutor.system.settings import Settings, layered, overruled
-from locutor.system.system import Copy, System, reseeded
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def expand(name: str, experiment: Experiment, config: Config, preset: Settings) 
         try:
             for label, condition in experiment.conditions_of(entry).items():
                 where = f"{name}.conditions.{label}"
-                corruptions, keep_tests = condition.corruptions(where), condition.test_choosers(where)
+                corruptions, keep_tests = condition.corruptions(where), condition.test_selectors(where)
                 settings = layered(preset, config.system, experiment.system, condition.system, *entry.layers)
                 for setting in overruled(config.system, settings):
                     overrulings.setdefault(setting, {})[entry.name] = None

@@ -8,10 +8,10 @@ from itertools import pairwise
 import numpy as np
 
 from locutor.arrays import Array
-from locutor.corpus.protocol import Split
-from locutor.corpus.utterance import Utterance
+from locutor.corpus.protocol.build import Split
+from locutor.io.utterance import Utterance
+from locutor.pipeline.cohort import cohort_members
 from locutor.recipe.stage import store_arrays, store_list
-from locutor.system.normalising import cohort_members
 
 SHARD_SECONDS = 3000  # of audio in one job
 SHARD_UTTERANCES = 2000

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from locutor.methods.facts import PROPERTIES, SHARED, is_label
+from locutor.methods.slots import method_name
+from locutor.pipeline.chain import END_OF_FRONT_END, Link, source_facts, split_after
+from locutor.pipeline.routes import Pipeline
 from locutor.recipe.sets import Part, Sets
 from locutor.recipe.stage import Stages
 from locutor.recipe.store import Spec, pack
-from locutor.system.chain import END_OF_FRONT_END, Link, source_facts, split_after
-from locutor.system.facts import PROPERTIES, SHARED, is_label
-from locutor.system.slots import method_name
-from locutor.system.wiring import Wiring
 
 # Where a chain's output is kept, and by which rule. The steps after the last cut run in the job that reads it.
 CUTS = ((END_OF_FRONT_END, "features"),)
@@ -20,12 +20,12 @@ TRAINING_CUTS = (*CUTS, ("statistics", "statistics"))
 @dataclass
 class Staging:
     stages: Stages
-    wiring: Wiring
+    pipeline: Pipeline
     sets: Sets
 
     def __post_init__(self) -> None:
         self.fitted: dict[str, str] = {}  # folders, by place
-        for link in self.wiring.fitted():
+        for link in self.pipeline.fitted():
             self.fitted[link.place] = self._fit(link)
 
     @cached_property
@@ -55,25 +55,25 @@ class Staging:
     @cached_property
     def front_end(self) -> list[Spec]:
         """All the tests' steps before the pauses are dropped, needed or not, for pictures and diagnostics."""
-        return self.packed(self.wiring.front_end())
+        return self.packed(self.pipeline.front_end())
 
     def test_views(self, parts: Sequence[Part], role: str) -> list[tuple[Spec, Part]]:
-        wanted = self.wiring.test_facts()
-        return [(self._view(part, route, wanted), part) for route in self.wiring.test(role) for part in parts]
+        wanted = self.pipeline.test_facts()
+        return [(self._view(part, route, wanted), part) for route in self.pipeline.test(role) for part in parts]
 
     def packed(self, links: Sequence[Link]) -> list[Spec]:
         return [{"place": place, **pack(step), "fitted": self.fitted.get(place)} for place, step in links]
 
     def _fit(self, link: Link) -> str:
         part, wanted = self.sets.training, link.step.training_inputs()
-        views = [self._view(part, route, wanted, TRAINING_CUTS) for route in self.wiring.training(link)]
-        shared = self.packed([each for each in self.wiring.shared() if wanted.intersection(each.step.gives)])
+        views = [self._view(part, route, wanted, TRAINING_CUTS) for route in self.pipeline.training(link)]
+        shared = self.packed([each for each in self.pipeline.shared() if wanted.intersection(each.step.gives)])
         rule = "ubm" if link.place == "ubm" else "train"
         spec = {"step": pack(link.step), "views": views, "rows": part.file, "shared": shared}
         return self.stages.add(rule, method_name(link), "fit", **spec)
 
     def _enrolments(self, parts: Sequence[Part], role: str) -> list[str]:
-        routes, wanted = self.wiring.enrolment(role), self.wiring.enrolment_facts()
+        routes, wanted = self.pipeline.enrolment(role), self.pipeline.enrolment_facts()
         specs = ({"views": [self._view(part, route, wanted) for route in routes], "rows": part.file} for part in parts)
         return [self.stages.add("enrol", self._label, "enrol", scorer=self._scorer, **spec) for spec in specs]
 
@@ -101,11 +101,11 @@ class Staging:
 
     @cached_property
     def _scorer(self) -> list[Spec]:
-        return self.packed([*self.wiring.shared(), self.wiring.scorer])
+        return self.packed([*self.pipeline.shared(), self.pipeline.scorer])
 
     @cached_property
     def _label(self) -> str:
-        return method_name(self.wiring.scorer)
+        return method_name(self.pipeline.scorer)
 
 
 def _stored(facts: set[str]) -> list[str]:

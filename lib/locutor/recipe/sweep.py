@@ -5,11 +5,11 @@ from itertools import product
 from typing import Any
 
 from locutor.errors import Refusal, unknown
-from locutor.system.settings import Settings, layered
-from locutor.system.slots import FAMILIES, SLOTS
-from locutor.system.step import Setting
-from locutor.system.system import Copy, System
-from locutor.system.wiring import Wiring
+from locutor.methods.slots import FAMILIES, SLOTS
+from locutor.methods.step import Resources
+from locutor.pipeline.routes import Pipeline
+from locutor.pipeline.settings import Settings, layered
+from locutor.pipeline.system import Copy, System
 
 WHOLE = ("rate", "augment", "preset")  # settings that are swept as a whole, like a slot's method
 Point = tuple[dict[str, Any], System, Mapping[str, Copy]]
@@ -58,7 +58,7 @@ def _in_use(system: System, slot: str) -> list[Any]:
     return [
         method
         for part in system.parts
-        if slot in Wiring(part, Setting(0)).slots_in_use()
+        if slot in Pipeline(part, Resources(0)).slots_in_use()
         for method in part.slots[slot]
     ]
 

@@ -6,11 +6,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from locutor.corpus.utterance import Utterance
+from locutor.io.utterance import Utterance
+from locutor.methods.facts import Observation
+from locutor.pipeline.audio_input import load_audio
+from locutor.pipeline.chain import Chain, Link, source_facts
 from locutor.recipe.store import Output, Spec, load, read_json, unpack
-from locutor.system.chain import Chain, Link, source_facts
-from locutor.system.facts import Observation
-from locutor.system.listening import listen
 
 
 def chain_of(links: Sequence[Spec]) -> Chain:
@@ -33,7 +33,7 @@ class View:
         shard = bisect_right(self.firsts, row) - 1
         source, offset = self.sources[shard], row - self.firsts[shard]
         if source.endswith(".json"):
-            return listen(utterances_in(source)[offset], self.entering)
+            return load_audio(utterances_in(source)[offset], self.entering)
         return _stored(load(source), offset)
 
 

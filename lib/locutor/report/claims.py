@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from locutor.metrics.estimate import Estimate
-from locutor.report.presentation import Claim
+from locutor.recipe.presentation import Claim
+from locutor.recipe.references import Comparison
 from locutor.report.records import with_interval
-from locutor.report.references import Comparison
 from locutor.report.results import Result, Results, Setting, describe, signed_sum
 
 

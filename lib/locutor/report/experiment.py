@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from locutor.cautions import CAUTION
+from locutor.errors import CAUTION
 from locutor.metrics.settings import MetricSettings
+from locutor.recipe.presentation import Presentation
 from locutor.report.claims import judge
 from locutor.report.diagnostics import agreement, breakdown, correlations, twins
 from locutor.report.figures import write_figures
-from locutor.report.presentation import Presentation
 from locutor.report.readme import claims_table, readme
 from locutor.report.records import write_records
 from locutor.report.results import Results

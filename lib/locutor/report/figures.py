@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from locutor.report.layouts import AnyFigure, Bars, Det, Heatmap
+from locutor.recipe.exhibits import AnyFigure, Bars, Det, Heatmap
+from locutor.recipe.presentation import Presentation
 from locutor.report.plots.bars import bars
 from locutor.report.plots.curve import curve, sweep
 from locutor.report.plots.det import MOST_CURVES, det
@@ -13,7 +14,6 @@ from locutor.report.plots.grid import grid
 from locutor.report.plots.heatmap import heatmap
 from locutor.report.plots.sheet import Drawing, save
 from locutor.report.plots.spectrogram import spectrogram
-from locutor.report.presentation import Presentation
 from locutor.report.results import Results
 from locutor.report.table import file_name
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from locutor.recipe.presentation import Presentation
 from locutor.report.claims import Finding
 from locutor.report.figures import Picture
 from locutor.report.measures import HEADINGS
-from locutor.report.presentation import Presentation
 from locutor.report.results import Results, describe
 from locutor.report.table import Table, plain
 

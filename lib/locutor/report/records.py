@@ -8,9 +8,9 @@ import numpy as np
 
 from locutor.arrays import Array
 from locutor.metrics.estimate import Estimate
-from locutor.report.layouts import Det
+from locutor.recipe.exhibits import Det
+from locutor.recipe.presentation import Presentation
 from locutor.report.measures import HEADINGS
-from locutor.report.presentation import Presentation
 from locutor.report.results import Result, Results
 from locutor.report.row import Row
 from locutor.report.table import file_name, write_tsv

@@ -13,8 +13,8 @@ from locutor.errors import Refusal
 from locutor.metrics.bootstrap import Resamples
 from locutor.metrics.estimate import Estimate
 from locutor.metrics.settings import MetricSettings
+from locutor.recipe.references import Pair, matches
 from locutor.report.measures import EXTRAS, Run, measure
-from locutor.report.references import Pair, matches
 from locutor.report.row import Context, Row
 
 Setting = Mapping[str, str]  # a value for each factor of a sweep

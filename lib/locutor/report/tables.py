@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from locutor.report.layouts import PivotTable
+from locutor.recipe.exhibits import PivotTable
+from locutor.recipe.presentation import Presentation, Published
 from locutor.report.measures import EXTRAS, HEADINGS
-from locutor.report.presentation import Presentation, Published
 from locutor.report.records import counts
 from locutor.report.results import Result, Results, describe
 from locutor.report.table import Table, number

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from locutor.methods.facts import Observation, labels_of, model_labels
+from locutor.pipeline.scoring import enrol_all
 from locutor.recipe.store import Output, Spec, read_arrays
 from locutor.recipe.views import View, chain_of
-from locutor.system.facts import Observation, labels_of, model_labels
-from locutor.system.scoring import enrol_all
 
 
 def run(spec: Spec, threads: int) -> Output:

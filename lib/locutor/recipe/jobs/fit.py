@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from locutor.methods.facts import Observation
+from locutor.methods.step import Background
 from locutor.recipe.store import Output, Spec, read_arrays, unpack
 from locutor.recipe.views import View, chain_of
-from locutor.system.facts import Observation
-from locutor.system.step import Background
 
 
 def run(spec: Spec, threads: int) -> Output:

@@ -8,10 +8,10 @@ import numpy as np
 
 from locutor.arrays import Array, Arrays
 from locutor.errors import Refusal
+from locutor.pipeline.cohort import Cohort
 from locutor.recipe.collecting import labels_in, trials_in
 from locutor.recipe.store import Output, Spec, load, unpack
 from locutor.scores.calibration import Calibration
-from locutor.system.normalising import Cohort
 
 
 def run(spec: Spec, threads: int) -> Output:
@@ -67,7 +67,7 @@ def matrix_in(folders: Sequence[str]) -> Array:
 
 def _cohort(member: Spec) -> Cohort:
     utterances, models = labels_in(member["blocks"].get("z", [])), labels_in(member["cohort_models"])
-    return Cohort(unpack(member["norm"]), list(map(unpack, member["choosers"])), utterances, models)
+    return Cohort(unpack(member["norm"]), list(map(unpack, member["selectors"])), utterances, models)
 
 
 def _cohort_lists(splits: Sequence[Spec]) -> dict[str, list[str]]:

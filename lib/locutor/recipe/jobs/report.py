@@ -8,17 +8,17 @@ from pathlib import Path
 import numpy as np
 
 from locutor.errors import Refusal
+from locutor.methods.facts import Observation
 from locutor.metrics.settings import MetricSettings
 from locutor.metrics.trials import Trials
+from locutor.pipeline.audio_input import load_audio
+from locutor.pipeline.chain import Link, prune, source_facts
 from locutor.recipe.collecting import labels_in, trials_in
+from locutor.recipe.presentation import Presentation
 from locutor.recipe.store import Spec, load, read_json, unpack
 from locutor.recipe.views import chain_of, utterances_in
 from locutor.report.experiment import write_experiment
-from locutor.report.presentation import Presentation
 from locutor.report.row import Context, Row
-from locutor.system.chain import Link, prune, source_facts
-from locutor.system.facts import Observation
-from locutor.system.listening import listen
 
 
 def run(spec: Spec, threads: int) -> None:
@@ -46,8 +46,8 @@ def _measurable(row: Row) -> bool:
 def _row(spec: Spec, record: Spec, all_scores: np.ndarray) -> Row:
     trials, scores = _pooled(tuple(spec["trials"])), all_scores[record["start"] : record["end"]]
     labels = labels_in(spec["tests"])
-    for chooser in map(unpack, spec["keep_tests"]):
-        keep = chooser.choose(labels, labels)[0][trials.test_index]
+    for selector in map(unpack, spec["keep_tests"]):
+        keep = selector.choose(labels, labels)[0][trials.test_index]
         trials, scores = trials.subset(keep), scores[keep]
     return Row(
         **spec["row"],
@@ -71,4 +71,4 @@ def _observe(
     links = prune([Link(link["place"], unpack(link)) for link in front_end], wanted)
     chain = chain_of([link for link in front_end if link["place"] in dict(links)])
     utterances = {each.id: each for path in lists for each in utterances_in(path)}
-    return chain.run((listen(utterances[each], source_facts(links, wanted)) for each in ids), wanted)
+    return chain.run((load_audio(utterances[each], source_facts(links, wanted)) for each in ids), wanted)

@@ -6,10 +6,10 @@ import numpy as np
 
 from locutor.arrays import Array, Arrays
 from locutor.errors import Refusal
+from locutor.methods.facts import Observation, labels_of
+from locutor.pipeline.scoring import score_trials
 from locutor.recipe.store import Output, Spec, load, read_arrays, row_reader
 from locutor.recipe.views import View, chain_of
-from locutor.system.facts import Observation, labels_of
-from locutor.system.scoring import score_trials
 
 
 class Enrolled:

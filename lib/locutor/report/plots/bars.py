@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from locutor.report.layouts import Bars
+from locutor.recipe.exhibits import Bars
 from locutor.report.measures import HEADINGS
 from locutor.report.plots.sheet import COLOURS, Drawing, panels, styled
 from locutor.report.results import Results

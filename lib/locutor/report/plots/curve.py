@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from locutor.arrays import Array
-from locutor.report.layouts import Curve
+from locutor.recipe.exhibits import Curve
 from locutor.report.measures import HEADINGS
 from locutor.report.plots.sheet import MARKERS, Drawing, line_style, panels, styled
 from locutor.report.results import Result, Results, describe

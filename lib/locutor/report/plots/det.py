@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from locutor.arrays import Array
 from locutor.metrics.detection import Roc, roc
 from locutor.metrics.settings import MetricSettings
-from locutor.report.layouts import Det
+from locutor.recipe.exhibits import Det
 from locutor.report.measures import classes
 from locutor.report.plots.sheet import Drawing, line_style, panels, styled
 from locutor.report.results import Result, Results

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from locutor.arrays import Array
-from locutor.report.layouts import Grid
+from locutor.recipe.exhibits import Grid
 from locutor.report.measures import HEADINGS
 from locutor.report.plots.sheet import Drawing, colour_bar, panels, styled
 from locutor.report.results import Results, describe

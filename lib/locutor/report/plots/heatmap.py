@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from locutor.arrays import Array
-from locutor.report.layouts import Heatmap
+from locutor.recipe.exhibits import Heatmap
 from locutor.report.plots.sheet import Drawing, colour_bar, panels, styled, wrapped
 from locutor.report.results import Results
 from locutor.report.row import Row

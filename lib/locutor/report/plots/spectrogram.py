@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from locutor.arrays import Array
-from locutor.report.layouts import Spectrogram
+from locutor.recipe.exhibits import Spectrogram
 from locutor.report.plots.sheet import Drawing, colour_bar, panels, styled
 
 if TYPE_CHECKING:  # the commands that draw plain arrays need not load the bootstrap's compiler

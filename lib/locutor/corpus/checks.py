@@ -1,0 +1,97 @@
+"""Decode every utterance once, before any training, and remember what was found."""
+
+import hashlib
+import json
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from locutor.errors import Refusal
+from locutor.files import write_text
+from locutor.io.audio import read
+from locutor.io.utterance import Utterance
+from locutor.progress import in_threads
+
+SNR_SECONDS = 120  # the SNR of a longer utterance is estimated from its beginning
+FULL_SCALE = 0.98  # the loudest G.711 codes lie just above this
+SOURCES = ("io/audio.py", "corpus/checks.py", "channel/level.py")  # a change here outdates the findings
+
+
+class Finding(NamedTuple):
+    rate: int
+    seconds: float
+    digest: str
+    snr_db: float
+    clipped: float  # the share of samples at full scale
+
+
+@dataclass(frozen=True)
+class Inspection:
+    usable: list[Utterance]  # with their measured fields filled in
+    findings: dict[str, Finding]  # by id
+    faults: dict[str, str]  # by id
+
+
+def inspect(utterances: Sequence[Utterance], store: Path) -> Inspection:
+    """Check the audio, decoding only what `store` does not already describe."""
+    signatures = {path: signature(path) for path in {utterance.path for utterance in utterances}}
+    keys = {u.id: repr((u.path, signatures[u.path], u.channel, u.start, u.end, u.raw)) for u in utterances}
+    known, faults = _remembered(store), {}
+    pending = [utterance for utterance in utterances if keys[utterance.id] not in known]
+    try:
+        outcomes = in_threads(f"Checking {len(pending):,} recordings", _examine, pending)
+        for utterance, outcome in zip(pending, outcomes, strict=True):
+            if isinstance(outcome, str):
+                faults[utterance.id] = outcome
+            else:
+                known[keys[utterance.id]] = outcome
+    finally:  # an interrupted check resumes
+        if len(pending) > len(faults):
+            current = {key: known[key] for key in keys.values() if key in known}
+            write_text(store, json.dumps({"version": _version(), "findings": current}))
+    findings = {name: known[key] for name, key in keys.items() if name not in faults}
+    usable = [
+        replace(u, rate=found.rate, seconds=found.seconds, digest=found.digest, signature=signatures[u.path])
+        for u in utterances
+        if (found := findings.get(u.id))
+    ]
+    return Inspection(usable, findings, faults)
+
+
+def signature(path: str) -> str:
+    """A file's size and time, or nothing where it is absent."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return ""
+    return f"{status.st_size}-{status.st_mtime_ns}"
+
+
+def _examine(utterance: Utterance) -> Finding | str:
+    from locutor.channel.level import estimate_snr_db
+
+    try:
+        samples, rate = read(utterance)
+    except Refusal as fault:
+        return str(fault)
+    clipped = np.count_nonzero(samples >= FULL_SCALE) + np.count_nonzero(samples <= -FULL_SCALE)
+    digest = f"{len(samples):x}-{zlib.crc32(samples.data):08x}-{zlib.crc32(samples[::7].tobytes()):08x}"
+    snr_db = float(estimate_snr_db(samples[: SNR_SECONDS * rate], rate))
+    return Finding(rate, len(samples) / rate, digest, snr_db, float(clipped / len(samples)))
+
+
+def _version() -> str:
+    package = Path(__file__).parents[1]
+    return hashlib.sha256(b"".join((package / source).read_bytes() for source in SOURCES)).hexdigest()
+
+
+def _remembered(store: Path) -> dict[str, Finding]:
+    try:
+        saved = json.loads(store.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return {}
+    return {key: Finding(*row) for key, row in saved["findings"].items()} if saved["version"] == _version() else {}

@@ -1,0 +1,1 @@
+"""Who trains, who enrols and who is tested."""

@@ -1,0 +1,1 @@
+"""The methods that fill a system's slots, their contract and their registry."""

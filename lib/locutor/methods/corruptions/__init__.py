@@ -1,0 +1,1 @@
+"""Simulated damage to a signal, for test conditions and for augmenting training speech."""

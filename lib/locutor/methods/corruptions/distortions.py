@@ -1,0 +1,94 @@
+"""Rooms, overload, coarse steps and changes of speed."""
+
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+import soxr
+from pydantic import Field
+
+from locutor.channel import distortion
+from locutor.methods.corruptions.ranges import DbRange, SecondsRange
+from locutor.methods.corruptions.sound_files import FromFiles, impulse_response
+from locutor.methods.facts import Facts, Observation
+from locutor.methods.step import Corruption
+from locutor.seeds import generator
+
+
+class Distortion(Corruption):
+    """A corruption after which the signal is no longer the speech plus a known noise."""
+
+    invalidates = ("true_noise", "channels")
+
+
+class Channel(Distortion):
+    """A distortion that is drawn once for each speaker and session."""
+
+    per: Literal["session", "utterance"] = Field("session", description="by utterance where the session is unknown")
+
+    def channel_generator(self, observation: Observation) -> np.random.Generator:
+        if self.per == "session" and observation["label:session"]:
+            return generator(self.seed, "call", observation["label:speaker"], observation["label:session"])
+        return generator(self.seed, "call", observation["label:samples_crc"])
+
+
+class Reverb(Channel):
+    """A simulated room: a direct path, then an exponentially decaying tail (RT_012 section 2.1.1)."""
+
+    rt60_s: SecondsRange = Field((0.2, 0.8), description="the time in which the tail falls by 60 dB")
+    direct_db: DbRange = Field((0, 10), description="the energy of the direct path over that of the tail")
+
+    gives = ("samples", "label:rt60_s")
+
+    def apply(self, observation: Observation, model: Any) -> Facts:
+        rng = self.channel_generator(observation)
+        rt60_s = rng.uniform(*self.rt60_s)
+        response = distortion.room_response(observation["rate"], rt60_s, rng.uniform(*self.direct_db), rng)
+        return {"samples": distortion.convolved(observation["samples"], response), "label:rt60_s": rt60_s}
+
+
+class ImpulseResponse(FromFiles, Channel):
+    """A measured room or microphone, drawn from the run's `impulse_responses`. Its name becomes the handset label."""
+
+    source = "impulse_responses"
+    gives: ClassVar[tuple[str, ...]] = ("samples", "label:handset")
+
+    def apply(self, observation: Observation, model: Any) -> Facts:
+        path = self.draw_file(self.channel_generator(observation))
+        response = impulse_response(path, observation["rate"])
+        samples = distortion.convolved(observation["samples"], response, delay=int(np.argmax(np.abs(response))))
+        return {"samples": samples, "label:handset": path.stem}
+
+
+class Clip(Distortion):
+    """An overloaded amplifier, which cuts off the peaks (RT_012 section 2.1.2)."""
+
+    headroom_db: DbRange = Field(6, validate_default=True, description="of the limit over the active speech level")
+
+    def apply(self, observation: Observation, model: Any) -> Facts:
+        headroom_db = generator(self.seed, observation["label:samples_crc"]).uniform(*self.headroom_db)
+        return {"samples": distortion.clipped(observation["samples"], observation["rate"], headroom_db)}
+
+
+class Quantise(Distortion):
+    """Rounding to a few bits, with the utterance's peak as full scale (RT_012 section 2.1.4)."""
+
+    bits: int = Field(8, ge=2, le=24)
+
+    def apply(self, observation: Observation, model: Any) -> Facts:
+        return {"samples": distortion.quantised(observation["samples"], self.bits)}
+
+
+class Speed(Distortion):
+    """Faster or slower playback by resampling, which moves pitch and formants too (Ko et al. 2015)."""
+
+    factor: float = Field(1.1, ge=0.5, le=2)
+    relabel: bool = Field(False, description="count the changed voice as a new speaker, in background copies")
+
+    gives = ("samples", "label:speaker")
+
+    def apply(self, observation: Observation, model: Any) -> Facts:
+        speaker, renamed = observation["label:speaker"], self.relabel and self.factor != 1
+        return {
+            "samples": soxr.resample(observation["samples"], observation["rate"] * self.factor, observation["rate"]),
+            "label:speaker": f"{speaker} at speed {self.factor:g}" if renamed else speaker,
+        }

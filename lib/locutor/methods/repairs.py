@@ -1,0 +1,157 @@
+"""Estimating the clean band energies behind unreliable ones, after which any features and back end can follow."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from locutor.arrays import Array, Arrays
+from locutor.errors import Refusal
+from locutor.features.cepstra import log_energies
+from locutor.gmm.mixture import Mixture
+from locutor.gmm.training import sample_frames, train_mixture
+from locutor.methods.facts import Facts, Observation
+from locutor.methods.step import Background, Compensation, Corruption, Shared, Step
+from locutor.missing import imputation, reconstruction
+from locutor.missing.criteria import hardened
+from locutor.seeds import generator
+
+NATS_PER_DB = float(np.log(10) / 10)
+TRAINING_FRAMES = 100_000
+FRAMES_PER_CLUSTER = 20
+
+
+class Repair(Compensation):
+    """Cells whose mask is below 1/2 are replaced by an estimate. The others are left exactly as they are."""
+
+    needs: ClassVar[tuple[str, ...]] = ("bands", "mask")
+    gives = ("bands",)
+
+    def estimate(self, observation: Observation, reliable: Array, model: Any) -> Array | float:
+        """Log energies, of which only the unreliable cells are read."""
+        raise NotImplementedError
+
+    def apply(self, observation: Observation, model: Any) -> Facts:
+        reliable = hardened(observation["mask"])
+        estimates = np.exp(self.estimate(observation, reliable, model), dtype=np.float32)
+        return {"bands": np.where(reliable, observation["bands"], estimates)}
+
+
+class Zero(Repair):
+    """Zero imputation: unreliable bands get a floor energy, since zero has no logarithm (RT_012 section 4.2)."""
+
+    floor_db: float = Field(-30, ge=-80, le=0, description="relative to the active speech level; -80 is silence")
+
+    def estimate(self, observation: Observation, reliable: Array, model: Any) -> float:
+        return self.floor_db * NATS_PER_DB
+
+
+class LearntRepair(Repair):
+    """A repair from a model of the log band energies of background speech, without any augmented copies."""
+
+    seed: int = 0
+
+    learns_from = ("bands", "speech")
+
+    def training_copies(self) -> Sequence[Sequence[Corruption]]:
+        return [()]
+
+    def clean_speech(self, background: Background, reach: int = 0) -> Array:
+        """A sample of the speech frames, each amid `reach` frames on either side."""
+        vectors = (
+            reconstruction.windows(log_energies(each["bands"]), reach, np.flatnonzero(each["speech"]))
+            for each in background
+        )
+        return sample_frames(vectors, TRAINING_FRAMES, generator(self.seed, "repair"))
+
+
+class Mean(LearntRepair):
+    """Mean imputation: an unreliable band gets its mean log energy in clean speech (RT_012 section 3.6.2)."""
+
+    def fit(self, background: Background) -> Arrays:
+        mean, covariance = reconstruction.moments(self.clean_speech(background))
+        return {"mean": mean, "covariance": covariance}
+
+    def estimate(self, observation: Observation, reliable: Array, model: Arrays) -> Array:
+        return model["mean"]
+
+
+class ConditionalMean(Mean):
+    """Conditional-mean imputation: linear regression on the frame's reliable bands (RT_012 section 3.6.2)."""
+
+    def estimate(self, observation: Observation, reliable: Array, model: Arrays) -> Array:
+        frames = log_energies(observation["bands"])
+        return imputation.conditional_means(model["mean"], model["covariance"], frames, reliable)
+
+
+class ClusteredRepair(LearntRepair):
+    clusters: int = Field(128, ge=1, le=4096, description="Gaussians in the model of clean speech")
+    top: PositiveInt = Field(4, description="the most clusters that a frame's estimate draws on")
+
+    needs: ClassVar[tuple[str, ...]] = (*Repair.needs, "noisy_bands")
+
+    def fit(self, background: Background) -> Arrays:
+        frames = self.clean_speech(background)
+        if len(frames) < (needed := self.clusters * FRAMES_PER_CLUSTER):
+            raise Refusal(
+                f"{self.clusters} clusters need {needed} frames of background speech, and there are {len(frames)}. "
+                f"Add background speech, or set repair.clusters to {len(frames) // FRAMES_PER_CLUSTER} or fewer."
+            )
+        clusters = train_mixture(frames, self.clusters, generator(self.seed, "clusters"), threads=background.threads)
+        return {**clusters.arrays(), "covariances": reconstruction.cluster_covariances(clusters, frames)}
+
+    def prepare(self, arrays: Arrays, shared: Shared) -> tuple[Mixture, Array]:
+        return Mixture(arrays["weights"], arrays["means"], arrays["variances"]), arrays["covariances"]
+
+
+class IntegratedBackground(ClusteredRepair):
+    """Imputes the speech expected under joint speech and noise models (Rose et al. 1994; RT_012 section 3.6.2)."""
+
+    noise_deviation_db: PositiveFloat = Field(3, description="of a band's level about the noise estimate")
+
+    needs = (*ClusteredRepair.needs, "noise_bands")
+
+    def estimate(self, observation: Observation, reliable: Array, model: tuple[Mixture, Array]) -> Array:
+        noise = log_energies(observation["noise_bands"]), self.noise_deviation_db * NATS_PER_DB
+        return imputation.integrated_background(model[0], _limits(observation, reliable), reliable, *noise, self.top)
+
+
+class Cluster(ClusteredRepair):
+    """Cluster-based reconstruction: bounded MAP estimates from clusters of clean spectra (RT_012 eq. 19-22)."""
+
+    def estimate(self, observation: Observation, reliable: Array, model: tuple[Mixture, Array]) -> Array:
+        return reconstruction.from_clusters(*model, _limits(observation, reliable), reliable, self.top)
+
+
+class Covariance(LearntRepair):
+    """Covariance-based reconstruction: bounded MAP from correlated cells nearby (Raj et al. 2004; RT_012 figure 6)."""
+
+    reach: int = Field(2, ge=0, le=10, description="frames on each side in which neighbours are sought")
+    min_correlation: float = Field(0.5, ge=0, le=1, description="of a neighbour with some unreliable cell of the frame")
+    neighbours: PositiveInt = Field(16, description="the most reliable cells that a frame's estimate draws on")
+
+    needs = (*Repair.needs, "noisy_bands")
+
+    def fit(self, background: Background) -> Arrays:
+        mean, covariance = reconstruction.moments(self.clean_speech(background, self.reach))
+        return {"mean": mean, "covariance": covariance}
+
+    def estimate(self, observation: Observation, reliable: Array, model: Arrays) -> Array:
+        limits, choice = _limits(observation, reliable), (self.min_correlation, self.neighbours)
+        return reconstruction.from_neighbours(model["mean"], model["covariance"], limits, reliable, *choice)
+
+
+def _limits(observation: Observation, reliable: Array) -> Array:
+    """Reliable log energies, enhanced if the system does so, and elsewhere those heard, which bound the speech."""
+    return np.where(reliable, log_energies(observation["bands"]), log_energies(observation["noisy_bands"]))
+
+
+REPAIRS: dict[str, type[Step]] = {
+    "zero": Zero,
+    "mean": Mean,
+    "conditional-mean": ConditionalMean,
+    "integrated-background": IntegratedBackground,
+    "cluster": Cluster,
+    "covariance": Covariance,
+}

@@ -1,0 +1,53 @@
+"""Scoring through a mask."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from locutor.arrays import Array, Arrays
+from locutor.features.cepstra import ENERGY_FLOOR, log_energies
+from locutor.gmm.mixture import Mixture
+from locutor.gmm.scoring import corrections, log_ratios
+from locutor.methods.facts import Observation
+from locutor.methods.scorers.gmm import Map
+from locutor.methods.step import Step
+from locutor.missing.criteria import hardened
+from locutor.missing.evidence import Evidence
+from locutor.missing.marginalisation import Models
+
+
+class Marginal(Map):
+    """Full marginalisation: unreliable bands are left out of the likelihood (RT_012 eq. 18 with infinite limits).
+
+    A soft mask weighs each band's log density.
+    """
+
+    needs = (*Map.needs, "mask", "log-bands")
+
+    def score(self, enrolled: Arrays, tests: Sequence[Observation], ubm: Mixture) -> Array:
+        models = corrections(ubm, enrolled["means"], masked=True)
+        return np.column_stack([log_ratios(ubm, models, test["frames"], self.top, test["mask"]) for test in tests])
+
+
+class Bounded(Map):
+    """Bounded marginalisation: an unreliable band's speech lies anywhere below what was heard (RT_012 eq. 17-18)."""
+
+    needs = (*Marginal.needs, "noisy_bands")
+
+    def evidence(self, frames: Array, bounds: Array, mask: Array) -> Evidence:
+        return Evidence.hard(frames, bounds, hardened(mask))
+
+    def score(self, enrolled: Arrays, tests: Sequence[Observation], ubm: Mixture) -> Array:
+        models = Models.of(ubm, enrolled["means"])
+        evidence = (self.evidence(test["frames"], log_energies(test["noisy_bands"]), test["mask"]) for test in tests)
+        return np.column_stack([models.log_ratios(each, self.top) for each in evidence])
+
+
+class Soft(Bounded):
+    """Soft marginalisation: the mask weighs a band's density against its bounded marginal (Barker et al. 2000)."""
+
+    def evidence(self, frames: Array, bounds: Array, mask: Array) -> Evidence:
+        return Evidence.soft(frames, bounds, mask, np.log(ENERGY_FLOOR))
+
+
+SCORERS: dict[str, type[Step]] = {"marginal": Marginal, "bounded": Bounded, "soft": Soft}

@@ -1,0 +1,163 @@
+"""One vector for each utterance."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field, PositiveFloat
+
+from locutor.arrays import Array, Arrays
+from locutor.errors import Refusal
+from locutor.gmm.mixture import Mixture
+from locutor.gmm.mllr import mllr_transform
+from locutor.gmm.statistics import accumulate
+from locutor.io.vectors import read_embeddings, signature
+from locutor.methods.facts import Facts, Observation
+from locutor.methods.held_statistics import centred, hold
+from locutor.methods.speaker_counts import supported_rank
+from locutor.methods.step import Background, Resources, Shared, Step
+from locutor.pipeline.scoring import batches
+from locutor.seeds import generator
+from locutor.subspace.factors import BATCH, Subspace, train_subspace
+from locutor.svm.supervectors import bhattacharyya, glds, gsv
+
+
+class IVector(Step):
+    """The i-vector: the posterior mean of the total variability factors (RT_051 eq. 16-20; Dehak et al. 2011)."""
+
+    rank: int = Field(100, ge=1, le=1000)
+    iterations: int = Field(10, ge=1, le=1000)
+    seed: int = 0
+
+    needs = learns_from = ("counts", "sums", "ubm")
+    gives = ("vector",)
+
+    def fit(self, background: Background) -> Arrays:
+        with hold(background.shared["ubm"], background) as held:
+            rank = supported_rank(self.rank, len(held.speakers), "The total variability subspace")
+            subspace = train_subspace(held.batches, rank, self.iterations, generator(self.seed, "total variability"))
+        return {"loadings": subspace.loadings}
+
+    def prepare(self, arrays: Arrays, shared: Shared) -> tuple[Mixture, Subspace]:
+        return shared["ubm"], Subspace(arrays["loadings"])
+
+    def stream(self, observations: Iterator[Observation], model: tuple[Mixture, Subspace]) -> Iterator[Facts]:
+        ubm, subspace = model
+        for batch in batches(observations, BATCH):
+            vectors = subspace.factors(centred(ubm, batch))
+            yield from ({**each, "vector": vector} for each, vector in zip(batch, vectors, strict=True))
+
+
+class Supervector(Step):
+    """The mapping behind a sequence kernel. One that names `learns_from` is scaled to unit background variance."""
+
+    gives = ("vector",)
+
+    def expand(self, observation: Observation, ubm: Any) -> Array:
+        raise NotImplementedError
+
+    def fit(self, background: Background) -> Arrays:
+        count, sums, squares = 0, np.zeros(1), np.zeros(1)
+        for observation in background:
+            vector = self.expand(observation, background.shared.get("ubm"))
+            count, sums, squares = count + 1, sums + vector, squares + vector**2
+        variances = squares / count - (sums / count) ** 2
+        varies = variances > 1e-8 * variances.mean()  # after CMVN, the means of x and x^2 hold only rounding errors
+        return {"scales": np.where(varies, variances, np.inf) ** -0.5}
+
+    def prepare(self, arrays: Arrays, shared: Shared) -> tuple[Mixture | None, Array | float]:
+        return shared.get("ubm"), arrays.get("scales", 1.0)
+
+    def apply(self, observation: Observation, model: tuple[Mixture | None, Array | float]) -> Facts:
+        ubm, scales = model
+        return {"vector": (scales * self.expand(observation, ubm)).astype(np.float32)}
+
+
+class Gsv(Supervector):
+    """Gaussian supervector: MAP means under the Kullback-Leibler kernel (RT_051 eq. 29; Campbell et al. 2006).
+
+    The report's equation puts the root over the covariances twice. This follows the paper.
+    """
+
+    relevance: PositiveFloat = 4
+
+    needs = ("counts", "sums", "ubm")
+
+    def expand(self, observation: Observation, ubm: Mixture) -> Array:
+        return gsv(ubm, observation["counts"], observation["sums"], self.relevance)
+
+
+class Bhattacharyya(Supervector):
+    """Supervector of the Bhattacharyya kernel, from MAP means and variances (RT_051 section 5.4; You et al. 2009)."""
+
+    relevance: PositiveFloat = 4
+
+    needs = ("frames", "ubm")
+
+    def expand(self, observation: Observation, ubm: Mixture) -> Array:
+        return bhattacharyya(ubm, accumulate(ubm, observation["frames"]), self.relevance)
+
+
+class Glds(Supervector):
+    """GLDS kernel: the frames' mean polynomial expansion, scaled by its background variance (RT_051 eq. 28)."""
+
+    degree: int = Field(3, ge=1, le=3)
+
+    needs = learns_from = ("frames",)
+
+    def expand(self, observation: Observation, ubm: Any) -> Array:
+        return glds(observation["frames"], self.degree)
+
+
+class Mllr(Supervector):
+    """MLLR kernel: the transform [A b] of the UBM's means, scaled by its background variance (RT_051 section 5.3)."""
+
+    prior: PositiveFloat = Field(100, description="frames' worth of shrinkage towards the identity")
+
+    needs = learns_from = ("counts", "sums", "ubm")
+
+    def expand(self, observation: Observation, ubm: Mixture) -> Array:
+        return mllr_transform(ubm, observation["counts"], observation["sums"], self.prior).ravel()
+
+
+class External(Step):
+    """Vectors computed elsewhere, such as neural embeddings, looked up by utterance id in Kaldi or NumPy files."""
+
+    path: str = Field(description="an .ark, .scp or .npz file, or a folder of <utterance>.npy files")
+    signature: str = Field("", description="set while planning, so that changed files are read again")
+
+    needs = ("label:id",)
+    gives = ("vector",)
+
+    def plan(self, resources: Resources) -> Self:
+        path = Path(self.path).expanduser().absolute()
+        if not path.exists():
+            raise Refusal(f"vector.path: there is no {path}. Name the file or folder that holds the vectors.")
+        return self.model_copy(update={"path": str(path), "signature": signature(path)})
+
+    def prepare(self, arrays: Arrays, shared: Shared) -> Arrays:
+        return read_embeddings(Path(self.path))
+
+    def stream(self, observations: Iterator[Observation], vectors: Arrays) -> Iterator[Facts]:
+        for observation in observations:
+            if observation["label:id"] not in vectors:
+                ids = [each["label:id"] for each in (observation, *observations)]
+                raise self._missing([each for each in ids if each not in vectors], vectors)
+            yield {**observation, "vector": vectors[observation["label:id"]]}
+
+    def _missing(self, ids: list[str], vectors: Arrays) -> Refusal:
+        return Refusal(
+            f"{self.path}: {len(ids)} utterances have no vector, such as '{ids[0]}'. Its own ids look like "
+            f"'{next(iter(vectors))}'. Add those vectors, or make the ids match the corpus's."
+        )
+
+
+VECTORS: dict[str, type[Step]] = {
+    "ivector": IVector,
+    "gsv": Gsv,
+    "bhattacharyya": Bhattacharyya,
+    "glds": Glds,
+    "mllr": Mllr,
+    "external": External,
+}

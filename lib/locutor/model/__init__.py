@@ -1,0 +1,1 @@
+"""A trained system: train, save, load, enrol, score and decide."""

@@ -1,0 +1,168 @@
+"""Which steps each side of a system runs, and whether their needs are met. It knows facts, and no method by name."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from locutor.errors import Refusal
+from locutor.methods.facts import ORACLE, describe, is_label
+from locutor.methods.slots import FAMILIES, SLOTS
+from locutor.methods.spectra import NothingAdded, Resample
+from locutor.methods.step import Corruption, Resources, Step
+from locutor.pipeline.chain import END_OF_FRONT_END, Link, prune, shares_a_model, source_facts
+from locutor.pipeline.system import Copy, System
+from locutor.seeds import generator
+
+SOURCE = {"samples", "channels", "rate", "label:id", "label:speaker", "label:session", "label:sex", "label:samples_crc"}
+Routes = list[tuple[Link, ...]]  # one chain for each copy of the speech
+
+
+class MissingLabel(Refusal):
+    """Neither the manifest nor a simulation gives a label that a method reads."""
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """A system at one rate, with the corruptions that a condition puts on each role's speech."""
+
+    system: System
+    resources: Resources
+    condition: Mapping[str, Copy] = field(default_factory=dict)
+    measures: frozenset[str] = frozenset()  # labels of the tests that a calibration reads
+
+    @cached_property
+    def links(self) -> list[Link]:
+        return self.system.links()
+
+    @property
+    def scorer(self) -> Link:
+        return Link("scorer", self.system.scorer.plan(self.resources))
+
+    def enrolment(self, role: str = "enrol") -> Routes:
+        return self.routes("enrol", role, self.system.copies("enrol"), self.enrolment_facts())
+
+    def test(self, role: str = "test") -> Routes:
+        """Cohort utterances, whose role is `background`, are tests that come in the background's copies."""
+        return self.routes("test", role, self.system.copies(role), self.test_facts())
+
+    def training(self, link: Link) -> Routes:
+        copies = link.step.training_copies() or self.system.copies("background")
+        return self.routes("background", "background", copies, link.step.training_inputs(), before=link.place)
+
+    def enrolment_facts(self) -> set[str]:
+        return self.system.scorer.enrolment_inputs() | self._cohort_labels()
+
+    def test_facts(self) -> set[str]:
+        return self.system.scorer.inputs() | self._cohort_labels() | self.measures
+
+    def routes(
+        self, side: str, role: str, copies: Sequence[Sequence[Corruption]], wanted: set[str], before: str = "scorer"
+    ) -> Routes:
+        return [self._planned(prune(chain, wanted)) for chain in self._chains(side, role, copies, before)]
+
+    def front_end(self) -> tuple[Link, ...]:
+        """Every step that a test could go through before its pauses are dropped."""
+        return self._planned(self._chains("test", "test", [()], END_OF_FRONT_END)[0])
+
+    def fitted(self) -> tuple[Link, ...]:
+        """The steps in use that learn from background speech, in the order in which they must be fitted."""
+        return self._planned([x for x in self.links if x.place in self._places_in_use and x.step.training_inputs()])
+
+    def slots_in_use(self) -> set[str]:
+        after_scoring = {"norm", "cohort"} if self.system.chosen("norm") else set()
+        return {link.slot for link in self.links if link.place in self._places_in_use} | after_scoring
+
+    def shared(self) -> list[Link]:
+        return list(filter(shares_a_model, self.fitted()))
+
+    @cached_property
+    def is_oracle(self) -> bool:
+        return any(ORACLE & link.step.inputs() for link in self.test()[0])
+
+    def check(self, labels: Iterable[str] = ()) -> None:
+        """Refuse a step whose needs are not met, and a chosen method or corruption that would have no effect."""
+        source = SOURCE | {f"label:{label}" for label in labels}
+        uses = [(self.enrolment(), self.enrolment_facts(), self.scorer), (self.test(), self.test_facts(), self.scorer)]
+        if self.system.chosen("norm"):
+            uses += [(self.test("background"), self.test_facts(), self.scorer)]
+        uses += [(self.training(link), link.step.training_inputs(), link) for link in self.fitted()]
+        for routes, wanted, consumer in uses:
+            for route in routes:
+                _check_route(route, wanted, consumer, source)
+        for link in self.links:
+            slot = SLOTS.get(link.slot)
+            if slot and not slot.default and link.place not in self._places_in_use:
+                raise Refusal(f"{_name(link)} has no effect: {_unused(link.step)}")
+        if any(self.condition.values()) and "samples" not in source_facts(self.test()[0], self.test_facts()):
+            raise Refusal("this system does not listen to the audio, so a simulated condition cannot reach it.")
+
+    def _chains(self, side: str, role: str, copies: Sequence[Sequence[Corruption]], before: str) -> list[list[Link]]:
+        own = self.links[: [link.place for link in self.links].index(before)]
+        heard = [Link("resample", Resample(rate=self.resources.rate)), *(x for x in own if x.step.runs_on(side))]
+        source = [Link("source", NothingAdded()), *self._corruptions(self.condition.get(role, ()), 0)]
+        return [[*source, *self._corruptions(copy, number + 1), *heard] for number, copy in enumerate(copies)]
+
+    def _planned(self, links: Sequence[Link]) -> tuple[Link, ...]:
+        return tuple(Link(place, step.plan(self.resources)) for place, step in links)
+
+    @cached_property
+    def _places_in_use(self) -> set[str]:
+        def places(side: str, wanted: set[str], before: str) -> set[str]:
+            return {link.place for link in prune(self._chains(side, side, [()], before)[0], wanted)}
+
+        used = (
+            {"scorer"} | places("enrol", self.enrolment_facts(), "scorer") | places("test", self.test_facts(), "scorer")
+        )
+        for place, step in reversed(self.links):
+            if place in used and step.training_inputs():
+                used |= places("background", step.training_inputs(), place)
+        return used
+
+    def _cohort_labels(self) -> set[str]:
+        selectors = self.system.slots["cohort"] if self.system.chosen("norm") else ()
+        return {label for selector in selectors for label in selector.inputs()}
+
+    @staticmethod
+    def _corruptions(steps: Sequence[Corruption], copy: int) -> list[Link]:
+        """Each place in each copy draws its own noise."""
+        seeds = (int(generator(step.seed, copy, i).integers(2**31)) for i, step in enumerate(steps))
+        return [
+            Link(f"corruption.{copy}.{i}", step.model_copy(update={"seed": seed}))
+            for i, (step, seed) in enumerate(zip(steps, seeds, strict=True))
+        ]
+
+
+def _check_route(route: Sequence[Link], wanted: set[str], consumer: Link, source: set[str]) -> None:
+    available, invalidators = set(source), dict[str, Link]()
+    for link, needs in [*((link, link.step.inputs()) for link in route), (consumer, wanted)]:
+        if missing := sorted(needs - available):
+            fact = missing[0]
+            remedy = f"{_name(invalidators[fact])} rules that out." if fact in invalidators else _givers(fact)
+            if is_label(fact):
+                raise MissingLabel(f"this system needs {describe(fact)}. {remedy}")
+            raise Refusal(f"{_name(link)} needs {describe(fact)}. {remedy}")
+        invalidators |= dict.fromkeys(available.intersection(link.step.invalidates), link)
+        available = (available - set(link.step.invalidates)) | set(link.step.gives)
+
+
+def _name(link: Link) -> str:
+    slot = FAMILIES.get(link.slot)
+    return f"`{slot.name}: {slot.method_of(link.step)}`" if slot else f"the step '{link.place}'"
+
+
+def _methods_that(relation: str, facts: Iterable[str]) -> str:
+    slots = {
+        slot.name: [name for name, method in slot.methods.items() if set(facts) & set(getattr(method, relation, ()))]
+        for slot in FAMILIES.values()
+    }
+    return "; ".join(f"`{slot}` to {' or '.join(names)}" for slot, names in slots.items() if names)
+
+
+def _givers(fact: str) -> str:
+    remedies = ["add that column to the manifest"] if is_label(fact) else []
+    remedies += [f"set {givers}"] if (givers := _methods_that("gives", [fact])) else []
+    return f"To give it that, {', or '.join(remedies)}."
+
+
+def _unused(step: Step) -> str:
+    return f"no later step uses what it gives. Remove it, or set {_methods_that('needs', step.gives)}."

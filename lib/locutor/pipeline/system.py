@@ -1,0 +1,134 @@
+"""A validated system, and the chains of steps that its training, enrolment and tests go through."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pydantic import Field
+
+from locutor.errors import Refusal, unknown
+from locutor.methods.slots import CHAIN, CORRUPTION, SLOTS, Slot, is_none
+from locutor.methods.step import Corruption, Scorer
+from locutor.options import Options
+from locutor.pipeline.chain import Link
+from locutor.pipeline.settings import Settings, layered
+
+Copy = tuple[Corruption, ...]
+WIDEBAND_HZ = 16000
+
+
+class Augment(Options):
+    """Corrupted copies that join the original speech: multi-style training. A copy is a corruption or a list."""
+
+    background: list[Any] = Field([], max_length=32)
+    enrol: list[Any] = Field([], max_length=32)
+
+
+class Extras(Options):
+    rate: int | None = Field(None, ge=4000, le=96000)
+    augment: Augment = Augment.model_construct(background=[], enrol=[])
+    fuse: list[dict[str, Any]] = Field([], max_length=32)
+
+
+@dataclass(frozen=True)
+class System:
+    """The methods in each slot. A fusion has `members`, and uses no slot of its own but `calibration`."""
+
+    slots: Mapping[str, tuple[Any, ...]]
+    rate: int | None = None  # by default that of the audio, up to 16 kHz
+    augment: Mapping[str, tuple[Copy, ...]] = field(default_factory=dict)
+    members: tuple["System", ...] = ()
+
+    @classmethod
+    def parse(cls, settings: Settings | None = None, where: str = "system") -> "System":
+        """Validate settings laid over the defaults. A fusion's other settings are the defaults of its members."""
+        given = layered(settings or {})
+        known = [*SLOTS, *Extras.model_fields, "preset"]
+        faults = [f"{where}: {unknown('key', key, known)}" for key in given if key not in known]
+        slots = {}
+        for name, slot in SLOTS.items():
+            try:
+                slots[name] = slot.parse(given.get(name, slot.default), f"{where}.{name}")
+            except Refusal as refusal:
+                faults += refusal.faults
+        if faults:
+            raise Refusal(*faults)
+        if not slots["scorer"]:
+            raise Refusal(f"{where}.scorer: a system needs a scorer.")
+        slots["cohort"] += tuple(x for norm in slots["norm"] for x in norm.selectors if x not in slots["cohort"])
+        extras = Extras.parse({key: given[key] for key in Extras.model_fields if not is_none(given.get(key))}, where)
+        common = {**given, "fuse": None, "calibration": None}
+        members = tuple(cls.parse(layered(common, each), f"{where}.fuse.{i}") for i, each in enumerate(extras.fuse))
+        if any(member.members or member.slots["calibration"] for member in members):
+            raise Refusal(f"{where}.fuse: the members of a fusion cannot be fusions, or calibrated, themselves.")
+        augment = {
+            side: tuple(CORRUPTION.parse(copy, f"{where}.augment.{side}") for copy in copies)
+            for side, copies in extras.augment
+        }
+        return cls(slots, extras.rate, augment, members)
+
+    def settings(self) -> dict[str, Any]:
+        """The inverse of `parse`, with every option spelt out, so that later defaults cannot change it."""
+        slots = {name: [SLOTS[name].dump(each) for each in chosen] for name, chosen in self.slots.items()}
+        augment = {side: [list(map(CORRUPTION.dump, copy)) for copy in copies] for side, copies in self.augment.items()}
+        members = [member.settings() for member in self.members]
+        return {**slots, "rate": self.rate, "augment": augment, "fuse": members}
+
+    @property
+    def scorer(self) -> Scorer:
+        return self.slots["scorer"][0]
+
+    @property
+    def parts(self) -> tuple["System", ...]:
+        """The systems that score trials: a fusion's members, or this one."""
+        return self.members or (self,)
+
+    def chosen(self, slot: str) -> Any:
+        return next(iter(self.slots[slot]), None)
+
+    def links(self) -> list[Link]:
+        """Every step in order, whether needed or not."""
+        links = []
+        for entry in CHAIN:
+            if isinstance(entry, Slot):
+                steps = self.slots[entry.name]
+                links += [Link(f"{entry.name}.{i}" if entry.many else entry.name, s) for i, s in enumerate(steps)]
+            else:
+                links.append(Link(*entry))
+        return links
+
+    def copies(self, side: str) -> Sequence[Copy]:
+        """The original speech, then each corrupted copy that joins it on this side."""
+        return ((), *self.augment.get(side, ()))
+
+    def calibration_copies(self) -> list[Copy]:
+        """The corruptions that the calibration names for its development tests, one copy each. It may name none."""
+        method = self.chosen("calibration")
+        copies = (CORRUPTION.parse(each, "calibration.tests") for each in method.tests or ())
+        return [tuple(reseeded(step, method.seed) for step in copy) for copy in copies]
+
+    def each_method(self, change: Callable[[Any], Any]) -> "System":
+        return replace(
+            self,
+            slots={name: tuple(map(change, chosen)) for name, chosen in self.slots.items()},
+            augment={side: tuple(tuple(map(change, c)) for c in copies) for side, copies in self.augment.items()},
+            members=tuple(member.each_method(change) for member in self.members),
+        )
+
+    def with_draw(self, seed: int, draw: int = 0) -> "System":
+        return self.each_method(lambda method: reseeded(method, seed, draw))
+
+    def working_rate(self, rate: int, corruptions: Iterable[Corruption] = ()) -> int:
+        """The one rate of all sides: no higher than any of them is left with."""
+        copies = (step for copies in self.augment.values() for copy in copies for step in copy)
+        lowest = min([rate, *(step.output_rate(rate) for step in (*corruptions, *copies))])
+        if self.rate and self.rate > lowest:
+            raise Refusal(f"rate: {self.rate} Hz would upsample audio of {lowest} Hz. Set it to {lowest} or less.")
+        return self.rate or min(lowest, WIDEBAND_HZ)
+
+
+def reseeded(method: Any, seed: int, draw: int = 0) -> Any:
+    """Add the run's seed and draw to a method's own, where it has them."""
+    given = {"seed": seed, "draw": draw}
+    update = {key: getattr(method, key) + by for key, by in given.items() if by and key in type(method).model_fields}
+    return method.model_copy(update=update) if update else method

@@ -1,1 +1,0 @@
-"""Steps composed into a speaker-verification system."""

@@ -1,1 +1,0 @@
-"""The methods that a system can name, one module per family."""

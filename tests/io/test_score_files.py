@@ -1,0 +1,112 @@
+import numpy as np
+import pytest
+
+from locutor.errors import Refusal
+from locutor.io import score_files
+from locutor.io.score_keys import read_scored, with_speakers
+
+TRIALS = [("007", "NA", 1, 2.5), ("007", "no", 0, -0.25), ("1e3", "NA", 0, 0.5), ("1e3", "no", 1, 1.0)]
+KEY = "{model} {test} {word}"
+
+
+@pytest.fixture(params=["line by line", "large"])
+def write(tmp_path, monkeypatch, request):
+    """Every test runs through both parsers."""
+    if request.param == "large":
+        monkeypatch.setattr(score_files, "LARGE_BYTES", 0)
+
+    def write(name, form, trials=TRIALS, head="", tail=""):
+        cells = [
+            {
+                "model": m,
+                "test": t,
+                "bit": k,
+                "word": ["nontarget", "target"][k],
+                "score": s,
+                "comma": str(s).replace(".", ","),
+            }
+            for m, t, k, s in trials
+        ]
+        (tmp_path / name).write_bytes((head + "".join(form.format(**line) + "\n" for line in cells) + tail).encode())
+        return tmp_path / name
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("head", "form", "keyed"),
+    [
+        ("", "{model} {test} {score}", True),
+        ("", "{score} {model} {test}", True),
+        ("", "M {model} 0 {test} {score}", True),
+        ("", "{model}  {test} {score} {word}", False),
+        ("", "{bit} {model} {test} {score}", False),
+        ("", "{score} {word}", False),
+        ("", "{bit} {score}", False),
+        ("# a comment\n", "{comma} {word}", False),
+        ("model\ttest\tlabel\tscore\n", "{model}\t{test}\t{word}\t{score}", False),
+        ("model\tnote\ttest\tlabel\tscore\n", "{model}\t\t{test}\t{word}\t{score}", False),
+        ("", '"{model}", "{test}", {score}', True),
+        ("\ufeffMy scores\r\n\r\nLLR;Test;Model ID;Note\r\n", "{comma};{test};{model};\r", True),
+    ],
+)
+def test_every_form_gives_the_same_scores(write, head, form, keyed):
+    key = write("key", "{bit} {model} {test}", TRIALS[::-1]) if keyed else None
+    scored = read_scored(write("scores", form, head=head), key)
+    assert [list(scores) for scores in scored.classes()] == [[2.5, 1.0], [-0.25, 0.5]]
+    assert scored.listed is None or (scored.listed.models, scored.listed.tests) == (["007", "1e3"], ["NA", "no"])
+
+
+@pytest.mark.parametrize(
+    ("trials", "tail", "message"),
+    [
+        ([], "", "holds no scores"),
+        (TRIALS[:3], "x y 0.5\n", r"1 of the 4 trials .* '1e3' against 'no'\. 1 scored .* 'x' against 'y'"),
+        (TRIALS, "007 no 0.75\n", "another score or label, such as '007' against 'no'"),
+        (TRIALS, "x y nan\nx z -inf\n", "line 5: 2 of 6 scores are NaN or infinite"),
+        (TRIALS, "x y\n", "line 5: it has no score"),
+        (TRIALS, "x y n/a\n", "line 5: the score 'n/a' is not a number"),
+        (TRIALS, "x y 0.5 0.7\n", "line 5: it has 4 cells, not 3"),
+    ],
+)
+def test_faulty_scores_are_refused(write, trials, tail, message):
+    with pytest.raises(Refusal, match=message):
+        read_scored(write("scores", "{model} {test} {score}", trials, tail=tail), write("key", KEY))
+
+
+@pytest.mark.parametrize(
+    ("form", "message"),
+    [
+        ("{model} {test} {score}", "no labels"),
+        ("{score} target", "no non-target trials"),
+        ("{bit} {bit}", "could be `score label` or `label score`"),
+    ],
+)
+def test_scores_that_cannot_be_labelled_are_refused(write, form, message):
+    with pytest.raises(Refusal, match=message):
+        read_scored(write("scores", form))
+
+
+def test_a_line_that_lost_its_last_id_is_refused(write):
+    with pytest.raises(Refusal, match="line 5: it has no test"):
+        read_scored(write("scores", "{score} {model} {test}", tail="0.5 x\n"), write("key", KEY))
+
+
+def test_repeated_and_spare_lines_are_left_out_with_a_note(write):
+    scored = read_scored(write("scores", "{model} {test} {score}", TRIALS * 2, tail="x y 9.5\n"), write("key", KEY))
+    assert list(scored.scores) == [2.5, -0.25, 0.5, 1.0]
+    assert [note.split(" of ")[0] for note in scored.notes] == ["4 repeated lines", "1 scores"]
+
+
+@pytest.mark.parametrize(
+    ("trials", "speakers"),
+    [
+        ([("a1", "a2", 1), ("a2", "a3", 1), ("b1", "b2", 1), ("a1", "b1", 0)], 2),  # a recording on both sides
+        ([("m", "n", 1), ("n", "m", 1), ("m", "m", 0)], 2),  # models and tests that merely share names
+    ],
+)
+def test_target_trials_connect_a_speakers_recordings(write, trials, speakers):
+    scored = read_scored(write("scores", "{model} {test} {score} {word}", [(*trial, 0.5) for trial in trials]))
+    found = with_speakers(scored.listed, scored.target)
+    assert len(np.union1d(found.model_speakers, found.test_speakers)) == speakers
+    assert list(found.model_speakers[found.model_index] == found.test_speakers[found.test_index]) == list(found.target)
