@@ -1,9 +1,21 @@
-"""Writing that a crash cannot leave half done."""
+"""Writing that a crash cannot leave half done, and noticing that a file has changed."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+
+def signature(path: Path | str) -> str:
+    """Text that changes whenever the file may have, or nothing where it is absent.
+
+    A copy can keep the size and the modification time of the file that it replaces, but not its status-change time.
+    """
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return ""
+    return f"{status.st_size}-{status.st_mtime_ns}-{status.st_ctime_ns}"
 
 
 @contextmanager

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import soundfile
 from locutor.cli.check import check
 from locutor.corpus import checks as inspection
 from locutor.errors import Refusal
+from locutor.io.audio import read, samples_digest
 from locutor.io.utterance import Utterance
 from small_corpora import burst, divide, load, record, tree, write
 
@@ -44,6 +46,46 @@ def test_skipped_audio_is_listed_and_counted(tmp_path):
     trials = write(tmp_path / "trials", "s0 s0/v0/0 target\ns1 s0/v1/0 nontarget\n")
     with pytest.raises(Refusal, match="never shortened"):
         load(tmp_path, tmp_path / "c", on_bad_audio="skip", trials=str(trials))
+
+
+@pytest.mark.parametrize("role", ["background", "enrol", "test"])
+def test_a_role_that_skipping_empties_is_refused(tmp_path, role):
+    files = {name: tree(tmp_path / "c" / name, 2, 1, prefix=name[0]) for name in ("background", "enrol", "test")}
+    for file in files[role][1:]:
+        file.write_bytes(b"")
+    assert len(load(tmp_path, tmp_path / "c", on_bad_audio="skip").dropped) == 3
+    files[role][0].write_bytes(b"")
+    with pytest.raises(Refusal, match=rf"(?s)the {role} set .* no usable recording.*0\.wav.*empty"):
+        load(tmp_path, tmp_path / "c", on_bad_audio="skip")
+
+
+@pytest.mark.parametrize(("emptied", "named"), [("bg", "the background corpus"), ("c", "the corpus")])
+def test_a_corpus_that_skipping_empties_is_refused(tmp_path, emptied, named):
+    files = {name: tree(tmp_path / name, prefix=name) for name in ("c", "bg")}
+    for file in files[emptied]:
+        file.write_bytes(b"")
+    with pytest.raises(Refusal, match=rf"- {named} \S+/{emptied} has no usable recording"):
+        load(tmp_path, tmp_path / "c", background=str(tmp_path / "bg"), on_bad_audio="skip")
+
+
+def test_the_sample_and_the_output_of_commands_stay_in_the_cache(tmp_path):
+    record(tmp_path / "k/r.wav")
+    write(tmp_path / "k/wav.scp", "a cat r.wav |\n")
+    write(tmp_path / "k/utt2spk", "a s\n")
+    for corpus in (load(tmp_path, "sample", sample=TINY), load(tmp_path, tmp_path / "k", allow_commands=True)):
+        assert all(Path(u.path).is_relative_to(tmp_path / "cache") for u in corpus.utterances.values())
+    assert not (tmp_path / "data").exists()
+
+
+def test_audio_replaced_with_its_size_and_time_kept_is_noticed(tmp_path):
+    first, *_ = tree(tmp_path / "c")
+    before, status = load(tmp_path, tmp_path / "c").utterances["s0/v0/0"], first.stat()
+    first.write_bytes(record(tmp_path / "other.wav").read_bytes())
+    os.utime(first, ns=(status.st_atime_ns, status.st_mtime_ns))
+    after = load(tmp_path, tmp_path / "c").utterances["s0/v0/0"]
+    assert (first.stat().st_size, first.stat().st_mtime_ns) == (status.st_size, status.st_mtime_ns)
+    assert after.signature != before.signature
+    assert before.digest != after.digest == samples_digest(read(after)[0])
 
 
 def test_only_changed_audio_is_decoded_again(tmp_path, monkeypatch):

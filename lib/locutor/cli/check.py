@@ -40,8 +40,7 @@ def check(
     }
     settings = CorpusSettings.parse(given, "")
     with TemporaryDirectory(prefix="locutor-") as scratch:  # a check leaves nothing behind but a download
-        data = Path("data" if "librispeech" in (path, background) else scratch)
-        corpus = load_corpus(settings, data, Path(scratch))
+        corpus = load_corpus(settings, Path("data"), Path(scratch))
     print(corpus.description, "", *_aligned(corpus.summary), "", *corpus.notes, sep="\n")
     for fault in corpus.dropped.values():
         print(f"Dropped {fault}")

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from locutor.errors import Refusal
-from locutor.files import write_text
-from locutor.io.audio import read
+from locutor.files import signature, write_text
+from locutor.io.audio import read, samples_digest
 from locutor.io.utterance import Utterance
 from locutor.progress import in_threads
 
@@ -62,15 +61,6 @@ def inspect(utterances: Sequence[Utterance], store: Path) -> Inspection:
     return Inspection(usable, findings, faults)
 
 
-def signature(path: str) -> str:
-    """A file's size and time, or nothing where it is absent."""
-    try:
-        status = Path(path).stat()
-    except OSError:
-        return ""
-    return f"{status.st_size}-{status.st_mtime_ns}"
-
-
 def _examine(utterance: Utterance) -> Finding | str:
     from locutor.channel.level import estimate_snr_db
 
@@ -79,9 +69,8 @@ def _examine(utterance: Utterance) -> Finding | str:
     except Refusal as fault:
         return str(fault)
     clipped = np.count_nonzero(samples >= FULL_SCALE) + np.count_nonzero(samples <= -FULL_SCALE)
-    digest = f"{len(samples):x}-{zlib.crc32(samples.data):08x}-{zlib.crc32(samples[::7].tobytes()):08x}"
     snr_db = float(estimate_snr_db(samples[: SNR_SECONDS * rate], rate))
-    return Finding(rate, len(samples) / rate, digest, snr_db, float(clipped / len(samples)))
+    return Finding(rate, len(samples) / rate, samples_digest(samples), snr_db, float(clipped / len(samples)))
 
 
 def _version() -> str:

@@ -46,16 +46,17 @@ class Corpus:
 
 
 def load_corpus(settings: CorpusSettings, data: Path, cache: Path) -> Corpus:
-    """Read, check and summarise the corpus. Audio made or fetched goes under `data`, and findings under `cache`."""
-    data, faults = data.absolute(), list[str]()
-    listing = _attempt(faults, lambda: _listing(settings.corpus, settings, data, settings.layout)) or Listing()
+    """Read, check and summarise the corpus. Only a download goes under `data`, and all else under `cache`."""
+    data, cache, faults = data.absolute(), cache.absolute(), list[str]()
+    listing = _attempt(faults, lambda: _listing(settings.corpus, settings, data, cache, settings.layout)) or Listing()
     if settings.background:
-        _add_background(listing, _attempt(faults, lambda: _background_listing(settings, data)) or Listing())
+        _add_background(listing, _attempt(faults, lambda: _background_listing(settings, data, cache)) or Listing())
     faults += listing.faults + ([] if settings.allow_commands else forbidden(listing.utterances))
-    checked = _check_audio(listing.utterances, settings, data, cache)
+    checked = _check_audio(listing.utterances, settings, cache)
     dropped = checked.faults if settings.on_bad_audio == "skip" else {}
-    if not dropped or not checked.usable:
+    if not dropped:
         faults += checked.faults.values()
+    faults += _emptied(listing.utterances, dropped, settings)
     known = {u.id: u for u in (*listing.utterances, *checked.usable) if u.id not in dropped}
     enrolments, listed = _own_lists(settings, listing, Directory(known.values(), dropped), faults)
     refuse(faults + _leaks(list(known.values()), enrolments, listed, bool(settings.background)))
@@ -103,19 +104,19 @@ def _located(written: str | Path) -> Path:
     return Path(os.path.normpath(Path(written).expanduser().absolute()))
 
 
-def _listing(source: str, settings: CorpusSettings, data: Path, layout: str) -> Listing:
+def _listing(source: str, settings: CorpusSettings, data: Path, cache: Path, layout: str) -> Listing:
     if source == "sample":
-        return read_layout(sample_manifest(settings.sample, data), settings, "manifest")
+        return read_layout(sample_manifest(settings.sample, cache), settings, "manifest")
     if source == "librispeech":
         return read_layout(download_librispeech(settings.librispeech_url, data), settings, "librispeech-protocol")
     return read_layout(_located(source), settings, layout)
 
 
-def _background_listing(settings: CorpusSettings, data: Path) -> Listing:
+def _background_listing(settings: CorpusSettings, data: Path, cache: Path) -> Listing:
     """`layout` and `pattern` describe the main corpus. The pattern serves this one only if nothing else does."""
     source, plain = settings.background or "", settings.model_copy(update={"pattern": None})
-    listing = _listing(source, plain, data, "auto")
-    return _listing(source, settings, data, "auto") if settings.pattern and not listing.utterances else listing
+    listing = _listing(source, plain, data, cache, "auto")
+    return _listing(source, settings, data, cache, "auto") if settings.pattern and not listing.utterances else listing
 
 
 def _add_background(listing: Listing, other: Listing) -> None:
@@ -133,12 +134,32 @@ def _add_background(listing: Listing, other: Listing) -> None:
     listing.notes += other.notes
 
 
-def _check_audio(utterances: list[Utterance], settings: CorpusSettings, data: Path, cache: Path) -> Inspection:
+def _check_audio(utterances: list[Utterance], settings: CorpusSettings, cache: Path) -> Inspection:
     allowed = [utterance for utterance in utterances if settings.allow_commands or not utterance.command]
-    readable, failed = run_commands(allowed, data / "decoded")
+    readable, failed = run_commands(allowed, cache / "decoded")
     sources = repr([source and _located(source) for source in (settings.corpus, settings.background)])
     checked = inspect(readable, cache / f"findings-{hashlib.sha256(sources.encode()).hexdigest()[:12]}.json")
     return replace(checked, faults=failed | checked.faults)
+
+
+def _emptied(utterances: list[Utterance], dropped: Mapping[str, str], settings: CorpusSettings) -> list[str]:
+    """Faults for each corpus or role that skipping empties, since other recordings would silently take its place."""
+    roles, corpus = grouped(utterances, "role"), f"the corpus {settings.corpus}"
+    parts = {f"the {role or 'unassigned'} set of {corpus}": own for role, own in roles.items()}
+    if settings.background:
+        parts[f"the background corpus {settings.background}"] = parts.pop(f"the background set of {corpus}", [])
+        utterances = [utterance for utterance in utterances if utterance.role != "background"]
+    if utterances and all(utterance.id in dropped for utterance in utterances):
+        parts = {corpus: utterances} | {name: own for name, own in parts.items() if not name.endswith(corpus)}
+    return [
+        fault
+        for name, own in parts.items()
+        if own and all(utterance.id in dropped for utterance in own)
+        for fault in (
+            f"{name} has no usable recording, as all {len(own):,} are bad audio. Mend or replace them.",
+            *(dropped[utterance.id] for utterance in own),
+        )
+    ]
 
 
 def _own_lists(

@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -48,6 +49,12 @@ def read_channels(path: Path | str) -> tuple[Array, int]:
         samples = np.concatenate(list(_blocks(sound, *_span(sound, 0.0, None))))
         _check_values(samples)
         return samples, sound.samplerate
+
+
+def samples_digest(samples: Array) -> str:
+    """Equal for two copies of one recording. This is `Utterance.digest`."""
+    samples = np.ascontiguousarray(samples, np.float32)
+    return f"{len(samples):x}-{zlib.crc32(samples.data):08x}-{zlib.crc32(samples[::7].tobytes()):08x}"
 
 
 def audio_files(path: Path | str) -> list[Path]:

@@ -27,7 +27,7 @@ class Utterance:
     # Measured when the corpus is checked.
     rate: int = 0
     seconds: float = 0.0
-    signature: str = ""  # changes whenever the audio may have: the file's size and time
+    signature: str = ""  # changes whenever the audio may have: the file's size and times
     digest: str = ""  # of the samples: equal for two copies of one recording
 
     def column(self, name: str) -> str:

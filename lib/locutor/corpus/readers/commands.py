@@ -8,9 +8,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from locutor.corpus.checks import signature
 from locutor.errors import Refusal
-from locutor.files import atomically
+from locutor.files import atomically, signature
 from locutor.io.utterance import Utterance
 from locutor.progress import in_threads
 
@@ -41,7 +40,7 @@ def run_commands(utterances: Sequence[Utterance], folder: Path) -> tuple[list[Ut
 def _output(folder: Path, command: str, home: str) -> Path:
     """Named by the command and by the files that it mentions, so that edited audio is decoded again."""
     words = ["".join(parts) for parts in re.findall(r"'([^']*)'|\"([^\"]*)\"|([^\s|<>'\"]+)", command)]
-    files = [signature(str(Path(home, word))) for word in words if re.search(r"\w[./]\w", word)]
+    files = [signature(Path(home, word)) for word in words if re.search(r"\w[./]\w", word)]
     return folder / f"{hashlib.sha256(repr((command, home, files)).encode()).hexdigest()[:24]}.wav"
 
 

@@ -15,11 +15,11 @@ PRESET = {"ubm": {"gaussians": 64}}
 SESSION_DRIFT = 0.45  # how far a voice moves between sessions, as a share of the spread between speakers
 
 
-def sample_manifest(options: SampleOptions, data: Path) -> Path:
+def sample_manifest(options: SampleOptions, cache: Path) -> Path:
     """The sample's manifest. It is written last, so the audio is complete wherever it exists."""
     source = b"".join(Path(__file__).with_name(name).read_bytes() for name in ("recordings.py", "voices.py"))
     key = hashlib.sha256(options.model_dump_json().encode() + source).hexdigest()[:10]
-    manifest = data / f"sample-{key}" / "manifest.tsv"
+    manifest = cache / f"sample-{key}" / "manifest.tsv"
     if not manifest.exists():
         speakers = [(kind, n) for kind in ("targets", "background") for n in range(getattr(options, kind))]
         rows = in_threads("Synthesising the sample", partial(_record, options, manifest.parent), speakers)
