@@ -3,7 +3,7 @@ import pytest
 import scipy
 
 from locutor.methods.calibrations import Logistic
-from locutor.scores.calibration import fit_logistic
+from locutor.scores.calibration import Calibration, empirical_bounds, fit_logistic
 
 TARGET = np.arange(60000) % 6 == 0
 
@@ -54,3 +54,56 @@ def test_a_measure_of_quality_recovers_a_scale_and_offset_that_depend_on_it(rng)
 
 def test_equal_weights_calibrate_the_mean_of_the_members():
     assert Logistic(weights="equal").terms(np.array([[1.0, 5]]), {}, np.array([0])).tolist() == [[3]]
+
+
+def bounds_by_search(ratios, target, misleading, step):
+    """Walk away from 0 in each direction until deciding by the ratios costs more than the better constant decision."""
+    targets = np.append(ratios[target], [-np.inf] * misleading)
+    nontargets = np.append(ratios[~target], [np.inf] * misleading)
+
+    def useful(threshold):
+        odds = np.exp(threshold)
+        return np.mean(targets <= threshold) + odds * np.mean(nontargets > threshold) <= min(1, odds)
+
+    found = []
+    for stride in (-step, step):
+        threshold = stride / 2
+        while useful(threshold):
+            threshold += stride
+        found.append(threshold)
+    return found
+
+
+@pytest.mark.parametrize("misleading", [1, 4])
+@pytest.mark.parametrize(("mean", "scale", "shift"), [(2, 1, 0), (8, 1, 0), (2, 5, 0), (4, 1, 3), (4, 0.2, -0.5)])
+def test_bounds_agree_with_a_search_over_thresholds(rng, mean, scale, shift, misleading):
+    ratios, target = np.round(true_ratios(rng, mean)[:900] * scale + shift, 1), TARGET[:900]  # with many ties
+    expected = bounds_by_search(ratios, target, misleading, step=0.005)
+    assert empirical_bounds(ratios, target, misleading) == pytest.approx(expected, abs=0.005)
+
+
+def test_faultless_trials_support_ratios_only_as_large_as_their_number():
+    target = np.arange(1019) < 20
+    bounds = empirical_bounds(np.where(target, 50.0, -50.0), target)
+    assert np.exp(bounds) == pytest.approx([(1 / 21) / (999 / 1000), (20 / 21) / (1 / 1000)])
+
+
+def test_bounds_stay_within_the_ratios_seen():
+    target = np.arange(1000) < 500
+    assert empirical_bounds(np.where(target, 1.5, -0.5), target).tolist() == [-0.5, 1.5]
+
+
+def test_ratios_that_point_the_wrong_way_support_nothing(rng):
+    assert empirical_bounds(-true_ratios(rng, 2), TARGET).tolist() == [0, 0]
+
+
+def test_copies_of_the_same_trials_do_not_widen_the_bounds(rng):
+    ratios, target = true_ratios(rng, 8)[:600], TARGET[:600]
+    copied = empirical_bounds(np.tile(ratios, 5), np.tile(target, 5), misleading=5)
+    assert copied == pytest.approx(empirical_bounds(ratios, target))
+
+
+def test_a_calibration_keeps_to_its_bounds_if_it_has_any():
+    line, scores = {"weights": np.array([2.0]), "offset": np.array(1.0)}, np.array([[-9.0], [0], [9]])
+    assert Calibration(**line)(scores).tolist() == [-17, 1, 19]
+    assert Calibration(**line, bounds=np.array([-3, 5]))(scores).tolist() == [-3, 1, 5]

@@ -12,9 +12,11 @@ from locutor.arrays import Array
 class Calibration:
     weights: Array  # (inputs,)
     offset: Array  # ()
+    bounds: Array | None = None  # (2,) the lowest and the highest log-likelihood ratio that it gives
 
     def __call__(self, inputs: Array) -> Array:
-        return inputs @ self.weights + self.offset
+        ratios = inputs @ self.weights + self.offset
+        return ratios if self.bounds is None else np.clip(ratios, *self.bounds)
 
 
 def fit_logistic(inputs: Array, target: Array, prior: float = 0.5, ridge: float = 1e-4) -> Calibration:
@@ -35,3 +37,27 @@ def fit_logistic(inputs: Array, target: Array, prior: float = 0.5, ridge: float 
 def with_qualities(scores: Array, qualities: Sequence[Array]) -> Array:
     """(trials, systems) scores, and for each measure of quality the terms that let it move their offset and weights."""
     return np.hstack([scores, *(np.column_stack([quality, scores * quality[:, None]]) for quality in qualities)])
+
+
+def empirical_bounds(ratios: Array, target: Array, misleading: int = 1) -> Array:
+    """The lowest and the highest log-likelihood ratio that these trials support (Vergeer et al. 2016).
+
+    Between the bounds, a Bayes decision at any threshold costs no more than ignoring the speech would, even with
+    `misleading` errors of each kind added to the trials. Where each trial occurs in several copies, give their number.
+    """
+    targets, nontargets = ratios[target], ratios[~target]
+    return np.array([-_upper_bound(-nontargets, -targets, misleading), _upper_bound(targets, nontargets, misleading)])
+
+
+def _upper_bound(targets: Array, nontargets: Array, misleading: int) -> float:
+    """The first threshold t from 0 upwards beyond which Pmiss + exp(t) Pfa exceeds 1, the cost of rejecting all.
+
+    The rates are constant from one ratio to the next, so each such stretch has its crossing in closed form.
+    """
+    starts = np.unique(np.maximum(np.concatenate([[0], targets, nontargets]), 0))
+    hits, alarms = (len(x) - np.searchsorted(np.sort(x), starts, side="right") for x in (targets, nontargets))
+    p_hit, p_fa = hits / (len(targets) + misleading), (alarms + misleading) / (len(nontargets) + misleading)
+    with np.errstate(divide="ignore"):
+        crossings = np.log(p_hit / p_fa)
+    first = np.argmax(crossings < np.append(starts[1:], np.inf))
+    return float(max(starts[first], crossings[first]))
