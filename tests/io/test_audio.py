@@ -8,6 +8,7 @@ from locutor.corpus.settings import RawFormat
 from locutor.errors import Refusal
 from locutor.io import audio
 from locutor.io.audio import audio_files, read, read_channels, read_file
+from locutor.io.decoding import libsndfile
 from locutor.io.utterance import Utterance
 from small_corpora import burst, record
 
@@ -111,7 +112,7 @@ def test_raw_audio_is_read_after_its_header_and_a_real_header_wins(tmp_path):
 
 
 def test_a_long_recording_costs_the_memory_of_one_channel(tmp_path, monkeypatch):
-    monkeypatch.setattr(audio, "BLOCK", 4096)
+    monkeypatch.setattr(libsndfile, "BLOCK", 4096)
     soundfile.write(tmp_path / "long.wav", np.tile(TONE[:, None], (15, 4)), 8000)
     tracemalloc.start()
     samples, _ = read_file(tmp_path / "long.wav")

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +18,8 @@ from locutor.progress import in_threads
 
 SNR_SECONDS = 120  # the SNR of a longer utterance is estimated from its beginning
 FULL_SCALE = 0.98  # the loudest G.711 codes lie just above this
-SOURCES = ("io/audio.py", "corpus/checks.py", "channel/level.py")  # a change here outdates the findings
+SOURCES = ("io/audio.py", "io/decoding/*.py", "corpus/checks.py", "channel/level.py")  # an edit outdates the findings
+DECODERS = ("soundfile", "av")  # and so does an upgrade
 
 
 class Finding(NamedTuple):
@@ -75,7 +77,8 @@ def _examine(utterance: Utterance) -> Finding | str:
 
 def _version() -> str:
     package = Path(__file__).parents[1]
-    return hashlib.sha256(b"".join((package / source).read_bytes() for source in SOURCES)).hexdigest()
+    code = b"".join(file.read_bytes() for source in SOURCES for file in sorted(package.glob(source)))
+    return hashlib.sha256(code + repr([version(name) for name in DECODERS]).encode()).hexdigest()
 
 
 def _remembered(store: Path) -> dict[str, Finding]:

@@ -9,7 +9,6 @@ from urllib.parse import quote
 from locutor.corpus.load import Corpus
 from locutor.corpus.protocol.split import Split
 from locutor.files import write_if_changed
-from locutor.io.audio import has_header
 from locutor.io.utterance import Utterance, grouped
 
 SOX_ENCODINGS = {
@@ -72,7 +71,7 @@ def _segment(utterance: Utterance) -> str:
 def _source(utterance: Utterance) -> str:
     """The file's path. Headerless audio, and a name that Kaldi would run as a command, go through sox."""
     path, raw = shlex.quote(utterance.path), utterance.raw
-    if raw and not has_header(Path(utterance.path)):
+    if raw and not Path(utterance.path).read_bytes().startswith((b"RIFF", b"NIST", b"fLaC")):
         form = f"-r {raw['rate']} -c {raw['channels']} -e {SOX_ENCODINGS[raw['encoding']]} --endian {raw['endian']}"
         return f"tail -c +{raw['header_bytes'] + 1} {path} | sox -t raw {form} - -t wav -e signed-integer -b 16 - |"
     return f"sox {path} -t wav - |" if utterance.path.rstrip().endswith("|") else utterance.path

@@ -1,0 +1,1 @@
+"""From the bytes of an audio file to blocks of samples. `io.audio` is the way in."""
