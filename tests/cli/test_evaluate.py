@@ -1,10 +1,13 @@
 import json
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from locutor.cli.compare import compare
 from locutor.cli.evaluate import evaluate
 from locutor.errors import Refusal
+from locutor.io.score_keys import read_scored
 from locutor.metrics.settings import MetricSettings
 from locutor.report.records import write_scores
 from locutor.report.results import Results
@@ -58,3 +61,35 @@ def test_compare_tells_a_real_difference_from_chance(saved, capsys, separation, 
 def test_compare_refuses_different_trials(saved):
     with pytest.raises(Refusal, match=r"of its trials are not in .* such as 's000' against"):
         compare(saved(planted_row("a", "c", 2)), saved(planted_row("b", "c", 2, same_sex_trials(18))))
+
+
+def test_a_plot_replaces_a_file_only_when_told_and_never_an_input(saved, tmp_path):
+    scores, plot = saved(planted_row("a.svg", "c", 2)), tmp_path / "mine.svg"
+    plot.write_text("mine")
+    with pytest.raises(Refusal, match="--replace"):
+        evaluate(scores, plot=plot)
+    assert plot.read_text() == "mine"
+    with pytest.raises(Refusal, match="one of the inputs"):
+        evaluate(scores, plot=scores, replace=True)
+    evaluate(scores, plot=plot, replace=True, resamples=0)
+    assert "<svg" in plot.read_text()
+
+
+def test_our_own_score_files_keep_any_id(saved):
+    row = planted_row("a", "c", 2)
+    odd = ["# 1", "#", "#x", '"open', 'shut"', '"both"', "a,b", "a b", "model"]
+    models, tests = (np.array([*odd, *ids[len(odd) :]]) for ids in (row.trials.models, row.trials.tests))
+    scored = read_scored(saved(replace(row, trials=replace(row.trials, models=models, tests=tests))))
+    assert (scored.listed.models, scored.listed.tests) == (sorted(models), sorted(tests))
+    assert sorted(scored.scores) == sorted(row.scores)
+
+
+def test_compare_pairs_trials_that_are_spelt_differently(tmp_path, capsys):
+    trials = [(m, t, side, (t + "ab".index(side)) % 5 == m) for m in range(5) for t in (1, 2, 3, 10) for side in "ab"]
+    for name, test in (("a", "c{}:{}"), ("b", "c{}_{}")):
+        lines = [f"m{m} {test.format(t, side)} {hit + m / 3 + t / 9} {int(hit)}\n" for m, t, side, hit in trials]
+        (tmp_path / name).write_text("".join(lines))
+    compare(tmp_path / "a", tmp_path / "b", as_json=True)
+    found = json.loads(capsys.readouterr().out)
+    assert found["eer"]["difference"] == {"value": 0, "low": 0, "high": 0}
+    assert "target trials connect" in found["speakers_from"]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from locutor.errors import Refusal
-from locutor.io import score_files
+from locutor.io import trial_columns
 from locutor.io.score_keys import read_scored, with_speakers
 
 TRIALS = [("007", "NA", 1, 2.5), ("007", "no", 0, -0.25), ("1e3", "NA", 0, 0.5), ("1e3", "no", 1, 1.0)]
@@ -13,7 +13,7 @@ KEY = "{model} {test} {word}"
 def write(tmp_path, monkeypatch, request):
     """Every test runs through both parsers."""
     if request.param == "large":
-        monkeypatch.setattr(score_files, "LARGE_BYTES", 0)
+        monkeypatch.setattr(trial_columns, "LARGE_BYTES", 0)
 
     def write(name, form, trials=TRIALS, head="", tail=""):
         cells = [
@@ -46,6 +46,13 @@ def write(tmp_path, monkeypatch, request):
         ("# a comment\n", "{comma} {word}", False),
         ("model\ttest\tlabel\tscore\n", "{model}\t{test}\t{word}\t{score}", False),
         ("model\tnote\ttest\tlabel\tscore\n", "{model}\t\t{test}\t{word}\t{score}", False),
+        ("", "{model} {test} {score} {word} 21.5 19.25 0.25 0.5", False),
+        ("", "bonafide {word} {score}", False),
+        ("", "{model} {test} bonafide {word} {score}", False),
+        ("spk\tfilename\tcm-score\tasv-score\tsasv-score\n", "{model}\t{test}\t9\t{score}\t9", True),
+        ("spk\tfilename\tcm-score\tasv-score\tsasv-score\n", "{model}\t{test}\t-\t-\t{score}", True),
+        ("# model test score\n# 007 no 9.5\n", "{model} {test} {score}", True),
+        ("model,test,score\n# a comment\n", "{model},{test},{score}", True),
         ("", '"{model}", "{test}", {score}', True),
         ("\ufeffMy scores\r\n\r\nLLR;Test;Model ID;Note\r\n", "{comma};{test};{model};\r", True),
     ],
@@ -107,6 +114,84 @@ def test_repeated_and_spare_lines_are_left_out_with_a_note(write):
 )
 def test_target_trials_connect_a_speakers_recordings(write, trials, speakers):
     scored = read_scored(write("scores", "{model} {test} {score} {word}", [(*trial, 0.5) for trial in trials]))
-    found = with_speakers(scored.listed, scored.target)
+    found, _ = with_speakers(scored.listed, scored.target)
     assert len(np.union1d(found.model_speakers, found.test_speakers)) == speakers
     assert list(found.model_speakers[found.model_index] == found.test_speakers[found.test_index]) == list(found.target)
+
+
+@pytest.mark.parametrize("model", ["# 1", "#1", "#"])
+@pytest.mark.parametrize("headed", [False, True])
+def test_an_id_may_start_with_a_hash(write, model, headed):
+    trials = [(model if m == "007" else m, *rest) for m, *rest in TRIALS]
+    key = write("key", "{model}\t{test}\t{word}", trials, head="model\ttest\tlabel\n" * headed)
+    scores = write("scores", "{model}\t{test}\t{score}", trials, head="model\ttest\tscore\n" * headed)
+    assert list(read_scored(scores, key).scores) == [2.5, -0.25, 0.5, 1.0]
+
+
+def test_a_trial_that_is_commented_out_stays_out(write):
+    scored = read_scored(write("scores", "{model}\t{test}\t{score}\t{word}", tail="# 007\tx\t1.5\ttarget\n"))
+    assert len(scored.scores) == 4
+    assert "1 trials" in scored.notes[0]
+
+
+def test_a_faulty_row_under_a_header_is_no_comment(write):
+    with pytest.raises(Refusal, match="line 6: it has no score"):
+        read_scored(write("s", "{model},{test},{word},{score}", head="model,test,label,score\n", tail="# 1,a,target\n"))
+
+
+def test_stray_quotes_swallow_no_scores(write):
+    head, tail = 'model,test,label,score,note\nx,y,target,9,"so\n', 'x,z,target,8,on"\n'
+    assert len(read_scored(write("s", "{model},{test},{word},{score},ok", head=head, tail=tail)).scores) == 6
+
+
+CALLS = [("m1", "a", 1, 2.5), ("m1", "b", 0, -1.5), ("m2", "a", 0, -0.5), ("m2", "b", 1, 1.5)]
+
+
+@pytest.mark.parametrize(
+    ("key_head", "key_form"),
+    [
+        ("", "{model},call,{test},{word},Y,N,N,N,N,Y,N,N,N,N"),
+        ("who,file,ch,answer,scored,c1\n", "{model},sp12-01/data/call.sph,{test},known_{word},Y,N"),
+        ("modelid\tsegment\tside\ttargettype\n", "{model}\tcall\t{test}\t{word}"),
+        ("modelid\tsegmentid\tside\ttargettype\tgender\n", "{model}\tcall.sph\t{test}\t{word}\tmale"),
+        ("", "{model} call.sph:{test} {word}"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("head", "form"),
+    [
+        ("", "core core m {model} call {test} t {score}"),
+        ("", "{model},call.sph,{test},{score}"),
+        ("modelid\tsegmentid\tside\tLLR\n", "{model}\tcall\t{test}\t{score}"),
+        ("", "{model} call_{test} {score}"),
+    ],
+)
+def test_the_sides_of_a_call_are_two_tests(write, key_head, key_form, head, form):
+    capitals = [(model, side.upper(), *rest) for model, side, *rest in CALLS]
+    scored = read_scored(write("scores", form, capitals, head), write("key", key_form, CALLS[::-1], key_head))
+    assert [list(scores) for scores in scored.classes()] == [[2.5, 1.5], [-1.5, -0.5]]
+
+
+def test_scores_without_sides_serve_only_where_a_call_has_one(write):
+    head = "modelid segment side targettype\n"
+    scored = read_scored(write("s", "{model} {test} {score}"), write("key", "{model} {test} a {word}", head=head))
+    assert list(scored.scores) == [2.5, -0.25, 0.5, 1.0]
+    with pytest.raises(Refusal, match=r"4 of the 4 trials .* have no score"):
+        read_scored(write("s", "{model} call {score}", CALLS[::2]), write("key", "{model} call {test} {word}", CALLS))
+
+
+@pytest.mark.parametrize(
+    ("head", "form", "spoof"),
+    [
+        ("", "{model} {test} bonafide {word}", "007 x A01 spoof"),
+        ("", "{model} {test} alaw ita_tx bonafide {word} notrim eval", "007 x alaw ita_tx A07 spoof notrim eval"),
+        ("", "{model} {test} F bonafide {word}", "007 x F A11 spoof"),
+        ("spk\tfilename\tcm-label\tasv-label\n", "{model}\t{test}\tbonafide\t{word}", "007\tx\tspoof\tspoof"),
+    ],
+)
+def test_spoof_trials_are_left_out_and_counted(write, head, form, spoof):
+    key = write("key", form, head=head + f"{spoof}\n" * 50)
+    scored = read_scored(write("scores", "{model} {test} {score}", tail="007 x 9.5\n"), key)
+    assert [list(scores) for scores in scored.classes()] == [[2.5, 1.0], [-0.25, 0.5]]
+    assert scored.notes[0].startswith("1 spoof trials")
+    assert not any("not in the key" in note for note in scored.notes)

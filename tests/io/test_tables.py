@@ -97,3 +97,48 @@ def test_a_garbled_manifest_is_read_or_refused_but_never_crashes(tmp_path, seed)
         assert "m.csv" in str(refusal)
     else:
         assert listing.utterances or listing.faults
+
+
+def notes_table(separator, notes):
+    rows = [["speaker", "path", "note", "votes"], *([f"s{n}", f"{n}.wav", note, "2"] for n, note in enumerate(notes))]
+    return "".join(separator.join(row) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize("separator", "\t,;|")
+@pytest.mark.parametrize(
+    "notes",
+    [
+        ["a", '"Come in', "b", "c"],
+        ["a", "b", "c", '"Come in'],
+        ['"Come in', "b", 'she said"', "c"],
+        ['"Come in', '"Go away', "b", '"Stay" he said'],
+        ['"', '"', "a", 'a 5" disk'],
+    ],
+)
+def test_a_stray_quote_is_text_and_swallows_no_row(tmp_path, separator, notes):
+    table = read_table(write(tmp_path / "t", notes_table(separator, notes)), ["path", "speaker"])
+    assert not table.faults
+    assert [(line, row["note"], row["votes"]) for line, row in table.rows] == [
+        (line, note, "2") for line, note in enumerate(notes, 2)
+    ]
+
+
+def test_quotes_in_two_cells_of_a_line_hide_no_tab(tmp_path):
+    table = read_table(write(tmp_path / "t", 'path\tone\ttwo\tspeaker\na\t"x\ty"\ts\n'), ["path", "speaker"])
+    assert [row["speaker"] for _, row in table.rows] == ["s"]
+
+
+@pytest.mark.parametrize("note", ["two\nlines", 'first, a ""word""\n\nthen, more'])
+def test_a_cell_that_a_spreadsheet_broke_over_lines_is_one_cell(tmp_path, note):
+    table = read_table(write(tmp_path / "t", notes_table(",", [f'"{note}"', "b"])), ["path", "speaker"])
+    assert [row["note"] for _, row in table.rows] == [note.replace('""', '"'), "b"]
+
+
+def test_quotes_around_what_may_be_rows_are_refused(tmp_path):
+    with pytest.raises(Refusal, match="line 2: a quote opens here and closes 2 lines below"):
+        read_table(write(tmp_path / "t", 'path,speaker,note\na,s,"x\nb,s\nc,s,y"\n'), ["path", "speaker"])
+
+
+def test_a_stray_quote_makes_no_new_speaker(tmp_path):
+    (fault,) = read_table(write(tmp_path / "t", 'path,speaker\na,"s\nb,s\n'), ["path", "speaker"]).faults
+    assert 'line 2: the quote in "s is never closed' in fault

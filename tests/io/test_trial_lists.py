@@ -3,7 +3,8 @@ import pytest
 
 from locutor.errors import Refusal
 from locutor.io import trial_lists
-from locutor.io.trial_lists import read_enrolment, read_trial_list
+from locutor.io.enrolment_lists import read_enrolment
+from locutor.io.trial_lists import read_trial_list
 from small_corpora import divide, labelled, load, tree, write
 
 
@@ -39,6 +40,8 @@ def test_an_ndx_line_is_a_test_and_its_models(tmp_path):
         ("a x target\na x nontarget\n", "both target and non-target, such as 'a' against 'x'"),
         ("a x target\nb x target\nc x targt\n", "line 3"),
         ("a x target\nb x target\nc x\n", "line 3"),
+        ("s x - - bonafide\ns y - A01 spoof\n", "countermeasure"),
+        ("model test side\na x c\n", "line 2: the side 'c'"),
         ("1 5 0\n0 6 1\n", "first or the last column"),
     ],
 )
@@ -61,9 +64,27 @@ def test_any_list_in_any_order_comes_back_sorted(tmp_path, seed):
     assert triples(read_trial_list(write(tmp_path / "t", "\n".join(rng.permutation(lines + lines[:5]))))) == wanted
 
 
-@pytest.mark.parametrize("text", ["a 1 2\nb 3\n", "model,utterance\na,2\nb,3\na,1\n"])
+@pytest.mark.parametrize("text", ["a 1 2\nb 3\n", "model,utterance\na,2\nb,3\na,1\n", "a 1,2\nb 3\n"])
 def test_an_enrolment_list_has_one_or_many_lines_per_model(tmp_path, text):
     assert read_enrolment(write(tmp_path / "e", text)) == {"a": ["1", "2"], "b": ["3"]}
+
+
+@pytest.mark.parametrize("text", ["7 m tel/x.sph:A\n7 m tel/x.sph:B\n", "7,tel/x.sph,A\n7,tel/x.sph,B\n"])
+def test_nists_index_files_are_not_alizes(tmp_path, text):
+    found = triples(read_trial_list(write(tmp_path / "core.ndx", text)))
+    assert [(model, test.lower()) for model, test, _ in found] == [("7", "tel/x.sph:a"), ("7", "tel/x.sph:b")]
+
+
+@pytest.mark.parametrize(
+    "text", ["7 f x1:a x2:b\n", "7 x1:a,x2:b\n", "7 x1 A\n7 x2 B\n", "modelid\tsegment\tside\n7\tx1\ta\n7\tx2\tb\n"]
+)
+def test_an_enrolment_keeps_its_sides(tmp_path, text):
+    assert read_enrolment(write(tmp_path / "e", text)) == {"7": ["x1:a", "x2:b"]}
+
+
+def test_an_enrolment_id_may_start_with_a_hash_or_hold_a_comma(tmp_path):
+    path = write(tmp_path / "e", "# my models\n# 1\tx,y\n#2\tz\n")
+    assert read_enrolment(path, "x,y".__eq__) == {"# 1": ["x,y"], "#2": ["z"]}
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from locutor.errors import Refusal
-from locutor.io.vectors import read_embeddings, signature
+from locutor.io.vectors import VectorTable, read_embeddings, signature
 
 VECTORS = {"007": np.array([0, 1.5, -2e-7], np.float32), "a/é.1": np.array([3, 4, 5], np.float32)}
 
@@ -60,3 +60,23 @@ def test_every_fault_of_the_vectors_is_named(tmp_path):
     np.savez(tmp_path / "x.npz", **VECTORS, short=np.ones(2), broken=np.full(3, np.nan))
     with pytest.raises(Refusal, match=r"(?s)'short'.*'broken'"):
         read_embeddings(tmp_path / "x.npz")
+
+
+def table(tmp_path, *keys):
+    kaldiio.save_ark(str(tmp_path / "x.ark"), {key: np.full(2, float(place)) for place, key in enumerate(keys)})
+    return VectorTable(tmp_path / "x.ark")
+
+
+@pytest.mark.parametrize("key", ["s/v/1", "s/v/1.wav", "s/v/1.M4A", "/data/wav/s/v/1.flac", "s-v-1", "v/1.wav", "1"])
+def test_a_key_may_keep_its_suffix_and_more_or_less_of_its_path(tmp_path, key):
+    vectors = table(tmp_path, "t/w/1.wav", key)
+    assert vectors.find("s/v/1").tolist() == [1, 1]
+    assert vectors.find("s/v/11") is None
+    assert vectors.find("background/s/v/1") is None
+
+
+def test_an_ambiguous_key_is_refused(tmp_path):
+    with pytest.raises(Refusal, match=r"could be 'a/1.wav' or 'b/1.wav'"):
+        table(tmp_path, "a/1.wav", "b/1.wav").find("1")
+    with pytest.raises(Refusal, match="of 'a/1' or of 'b/1'"):
+        list(map(table(tmp_path, "1.wav").find, ["a/1", "b/1"]))

@@ -35,3 +35,26 @@ def test_rows_with_the_same_scores_are_reported():
     row = planted_row("a", "c", 2)
     (note,) = twins(measured(row, planted_row("b", "c", 2), replace(row, system="twin")))
     assert note.endswith("a = twin.")
+
+
+def test_a_group_with_one_kind_of_trial_is_still_counted():
+    row = planted_row("a", "c", 2)
+    speakers = row.trials.test_speakers[row.trials.test_index]
+    keep = np.where(row.trials.target, speakers != "s001", speakers != "s000")
+    labels = {"speaker": row.trials.test_speakers}
+    row = replace(row, trials=row.trials.subset(keep), scores=row.scores[keep], test_labels=labels)
+    found = breakdown("speaker", measured(row))
+    assert [(line["targets"], line["nontargets"], line["eer"]) for line in found.lines[:2]] == [
+        (4, 0, None),
+        (0, 36, None),
+    ]
+    assert found.table.rows[:2] == [["s000", "no non-targets (4)"], ["s001", "no targets (0)"]]
+
+
+@pytest.mark.parametrize(
+    "values", [["", "not given"], [1.0000001, 1.0000002], ["all others", *map(str, range(39))], [np.nan, np.inf]]
+)
+def test_every_trial_of_every_row_is_in_one_group(values):
+    rows = planted_row("a", "c", 2, test_labels={"x": np.resize(values, 80)}), planted_row("a", "unlabelled", 2)
+    lines = breakdown("x", measured(*rows)).lines
+    assert sum(line["targets"] + line["nontargets"] for line in lines) == 2 * len(rows[0].trials)

@@ -1,7 +1,7 @@
 """`locutor compare`: is the difference between two systems real?"""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -41,8 +41,8 @@ def compare(
 
     costs = {"p_target": p_target, "c_miss": c_miss, "c_fa": c_fa}
     settings = MetricSettings.parse(costs | {"resamples": resamples, "confidence": confidence}, "")
-    both = read_scored(a, key), read_scored(b, key)
-    trials = with_speakers(_common_trials(a, b, *both), both[0].target, utt2spk)
+    listed, *both = _paired(a, b, read_scored(a, key), read_scored(b, key))
+    trials, method = with_speakers(listed, both[0].target, utt2spk)
     draws = Resamples.of([trials], resamples)
     one, other = (Result([measure(Row("", "", trials, each.scores), draws, settings)], confidence) for each in both)
     found = {m: {"a": one.estimate(m), "b": other.estimate(m), "difference": other.minus(one, m)} for m in HEADINGS}
@@ -52,6 +52,7 @@ def compare(
         "targets": int(trials.target.sum()),
         "nontargets": int((~trials.target).sum()),
         "speakers": len(draws.speakers),
+        "speakers_from": method,
     }
     if as_json:
         figures = {
@@ -63,12 +64,14 @@ def compare(
         typer.echo("\n".join(_text(HEADINGS[metric], figures) for metric, figures in found.items()))
         typer.echo("{targets:,} target and {nontargets:,} non-target trials of {speakers:,} speakers.".format(**sizes))
         typer.echo(f"Brackets: {100 * confidence:g} % intervals from {resamples:,} paired resamples of the speakers.")
+        typer.echo(method)
         typer.echo(f"EER is interpolated. DCF is 100 x raw at {settings.describe_costs()}.")
-    for note in (*both[0].notes, *both[1].notes):
+    for note in dict.fromkeys((*both[0].notes, *both[1].notes)):
         typer.echo(note, err=True)
 
 
-def _common_trials(a: Path, b: Path, one: "Scored", other: "Scored") -> "TrialList":
+def _paired(a: Path, b: Path, one: "Scored", other: "Scored") -> "tuple[TrialList, Scored, Scored]":
+    """The trials, and both systems' scores in their order."""
     from locutor.io.score_keys import example, locate
 
     if one.listed is None or other.listed is None:
@@ -83,10 +86,12 @@ def _common_trials(a: Path, b: Path, one: "Scored", other: "Scored") -> "TrialLi
     ]
     if faults:
         raise Refusal(*faults)
+    order = locate(one.listed, other.listed)
+    other = replace(other, scores=other.scores[order], target=other.target[order], listed=one.listed)
     if (differing := one.target != other.target).any():
         where = example(one.listed, differing.argmax())
         raise Refusal(f"{a} and {b} label {differing.sum():,} trials differently, such as {where}. Correct one.")
-    return one.listed
+    return one.listed, one, other
 
 
 def _better(difference: "Estimate") -> str | None:

@@ -23,14 +23,14 @@ MissCost = Annotated[float, typer.Option(help="The DCF's cost of a miss.")]
 FalseAlarmCost = Annotated[float, typer.Option(help="The DCF's cost of a false alarm.")]
 Speakers = Annotated[
     Path | None,
-    typer.Option("--utt2spk", help="Lines of 'id speaker'. Otherwise speakers are inferred from the target trials."),
+    typer.Option("--utt2spk", help="Lines of 'id speaker'. Otherwise speakers are inferred from ids and labels."),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, with EER in percent and DCF as 100 x raw.")]
 
 
 def evaluate(
     scores: Annotated[
-        Path, typer.Argument(help="Kaldi, VoxCeleb, ALIZE or locutor scores, or lines of 'score label'.")
+        Path, typer.Argument(help="Scores as Kaldi, WeSpeaker, VoxCeleb, NIST, ASVspoof, ALIZE or locutor write them.")
     ],
     key: Key = None,
     p_target: Prior = 0.01,
@@ -39,6 +39,7 @@ def evaluate(
     utt2spk: Speakers = None,
     resamples: Annotated[int, typer.Option(help="Of the speaker bootstrap; 0 for no intervals.")] = 1000,
     plot: Annotated[Path | None, typer.Option(help="Draw DET, histograms and Tippett plot: PNG, PDF or SVG.")] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Let the plot overwrite an existing file.")] = False,
     as_json: Json = False,
 ) -> None:
     """EER, minimum and actual DCF, Cllr and minCllr of a score file.
@@ -50,8 +51,8 @@ def evaluate(
 
     given = {"p_target": p_target, "c_miss": c_miss, "c_fa": c_fa} | ({"resamples": resamples} if resamples else {})
     settings = MetricSettings.parse(given, "")
-    if plot and plot.suffix.lower() not in PLOT_FORMATS:
-        raise Refusal(f"--plot {plot}: the file's name must end in one of {', '.join(PLOT_FORMATS)}.")
+    if plot:
+        _check_plot(plot, [path for path in (scores, key, utt2spk) if path], replace)
     scored = read_scored(scores, key)
     found = _figures(scored, settings) | (_intervals(scored, utt2spk, settings) if resamples else {})
     if plot:
@@ -62,6 +63,17 @@ def evaluate(
     typer.echo(json.dumps(found, indent=2) if as_json else _text(found, settings))
     for note in scored.notes:
         typer.echo(note, err=True)
+
+
+def _check_plot(plot: Path, inputs: list[Path], replace: bool) -> None:
+    if plot.suffix.lower() not in PLOT_FORMATS:
+        raise Refusal(f"--plot {plot}: the file's name must end in one of {', '.join(PLOT_FORMATS)}.")
+    if plot.is_dir():
+        raise Refusal(f"--plot {plot}: this is a folder. Name a file.")
+    if plot.exists() and any(path.exists() and plot.samefile(path) for path in inputs):
+        raise Refusal(f"--plot {plot}: this is one of the inputs. Give the plot another name.")
+    if (plot.exists() or plot.is_symlink()) and not replace:
+        raise Refusal(f"--plot {plot}: the file exists. Give another name, or --replace to overwrite it.")
 
 
 def _figures(scored: "Scored", settings: "MetricSettings") -> dict[str, Any]:
@@ -94,7 +106,7 @@ def _intervals(scored: "Scored", utt2spk: Path | None, settings: "MetricSettings
     from locutor.metrics.bootstrap import Resamples
     from locutor.metrics.estimate import Estimate
 
-    trials = with_speakers(scored.listed, scored.target, utt2spk)
+    trials, method = with_speakers(scored.listed, scored.target, utt2spk)
     try:
         resamples = Resamples.of([trials], settings.resamples)
     except Refusal as refusal:
@@ -103,7 +115,8 @@ def _intervals(scored: "Scored", utt2spk: Path | None, settings: "MetricSettings
     replicates = resamples.replicates(trials, scored.scores, settings)
     eer, cost = (Estimate.of(0, 100 * values, settings.confidence) for values in replicates)
     ends = {"eer_low": eer.low, "eer_high": eer.high, "min_dcf_low": cost.low, "min_dcf_high": cost.high}
-    return ends | {"speakers": len(resamples.speakers), "confidence": settings.confidence} if eer.known else {}
+    units = {"speakers": len(resamples.speakers), "speakers_from": method, "confidence": settings.confidence}
+    return ends | units if eer.known else {}
 
 
 def _text(found: dict[str, Any], settings: "MetricSettings") -> str:
@@ -126,4 +139,5 @@ def _text(found: dict[str, Any], settings: "MetricSettings") -> str:
         lines.append(
             f"Brackets: {100 * settings.confidence:g} % intervals from resampling {found['speakers']:,} speakers."
         )
+        lines.append(found["speakers_from"])
     return "\n".join(lines)

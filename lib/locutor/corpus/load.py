@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from locutor.corpus.checks import Inspection, inspect
+from locutor.corpus.protocol.directory import Directory, with_listed_sides
 from locutor.corpus.protocol.leaks import background_leaks, repeated_audio, trial_leaks
-from locutor.corpus.protocol.own_trials import Directory, ListedTrials, join_enrolment, join_trials
+from locutor.corpus.protocol.own_trials import ListedTrials, join_enrolment, join_trials
 from locutor.corpus.protocol.selection import Selection
 from locutor.corpus.protocol.split import Models
+from locutor.corpus.protocol.unnamed_speakers import renamed
 from locutor.corpus.readers import librispeech
 from locutor.corpus.readers.commands import forbidden, run_commands
 from locutor.corpus.readers.download import download_librispeech
@@ -53,15 +55,20 @@ def load_corpus(settings: CorpusSettings, data: Path, cache: Path) -> Corpus:
         _add_background(listing, _attempt(faults, lambda: _background_listing(settings, data, cache)) or Listing())
     faults += listing.faults + ([] if settings.allow_commands else forbidden(listing.utterances))
     checked = _check_audio(listing.utterances, settings, cache)
+    if checked.faults and any(lists := _list_paths(settings, listing)):
+        sided = with_listed_sides(listing.utterances, checked.faults, *lists)
+        if sided != listing.utterances:
+            listing.utterances, checked = sided, _check_audio(sided, settings, cache)
     dropped = checked.faults if settings.on_bad_audio == "skip" else {}
     if not dropped:
         faults += checked.faults.values()
     faults += _emptied(listing.utterances, dropped, settings)
     known = {u.id: u for u in (*listing.utterances, *checked.usable) if u.id not in dropped}
     enrolments, listed = _own_lists(settings, listing, Directory(known.values(), dropped), faults)
-    refuse(faults + _leaks(list(known.values()), enrolments, listed, bool(settings.background)))
+    names = listed.speakers if listed else {}
+    refuse(faults + _leaks(renamed(known.values(), names), enrolments, listed, bool(settings.background)))
 
-    utterances = sorted(checked.usable, key=lambda utterance: utterance.id)
+    utterances = sorted(renamed(checked.usable, names), key=lambda utterance: utterance.id)
     preset, sizing = (dict(PRESET), []) if settings.corpus == "sample" else small_corpus_preset(utterances)
     return Corpus(
         name=_name(settings.corpus),
@@ -162,17 +169,22 @@ def _emptied(utterances: list[Utterance], dropped: Mapping[str, str], settings: 
     ]
 
 
+def _list_paths(settings: CorpusSettings, listing: Listing) -> tuple[Path | None, Path | None]:
+    trials = settings.trials or listing.trials
+    enrolment = settings.enrolment or (None if settings.trials else listing.enrolment)
+    return _located(trials) if trials else None, _located(enrolment) if enrolment else None
+
+
 def _own_lists(
     settings: CorpusSettings, listing: Listing, directory: Directory, faults: list[str]
 ) -> tuple[Models, ListedTrials | None]:
-    trials = settings.trials or listing.trials
-    enrolment = settings.enrolment or (None if settings.trials else listing.enrolment)
+    trials, enrolment = _list_paths(settings, listing)
     if not directory.by_id:
         return {}, None
-    enrolments = _attempt(faults, lambda: join_enrolment(_located(enrolment), directory)) if enrolment else {}
+    enrolments = _attempt(faults, lambda: join_enrolment(enrolment, directory)) if enrolment else {}
     if not trials or enrolments is None:
         return enrolments or {}, None
-    return enrolments, _attempt(faults, lambda: join_trials(_located(trials), directory, enrolments))
+    return enrolments, _attempt(faults, lambda: join_trials(trials, directory, enrolments))
 
 
 def _leaks(utterances: list[Utterance], enrolments: Models, listed: ListedTrials | None, separate: bool) -> list[str]:
@@ -219,4 +231,4 @@ def _notes(utterances: list[Utterance], dropped: Mapping[str, str], listed: List
         notes.append(f"{len(repeated):,} utterances repeat the audio of another, such as {min(repeated)}.")
     if listed and listed.disputed:
         notes.append(f"The labels of {listed.disputed:,} trials disagree with the corpus's speakers. The labels stand.")
-    return notes
+    return [*notes, *(listed.notes if listed else ())]

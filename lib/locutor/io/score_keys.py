@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import scipy
 
 from locutor.arrays import Array
 from locutor.errors import Refusal
-from locutor.io.score_files import Coded, ScoreFile, read_score_file
+from locutor.io.ids import IdIndex
+from locutor.io.score_files import read_score_file
 from locutor.io.tables import rows
-from locutor.io.trial_lists import TrialList, read_trial_list
+from locutor.io.trial_columns import SPOOF, TARGET, Coded
+from locutor.io.trial_lists import TrialList, in_order, read_trial_list, spoof_note
 from locutor.metrics.detection import checked
+from locutor.metrics.speakers import InferredSpeakers, infer_speakers
 from locutor.metrics.trials import Trials
 
 
@@ -32,12 +34,18 @@ class Scored:
 def read_scored(path: Path, key: Path | None = None) -> Scored:
     """The scores of every trial in `key`, or of every trial in a file that has its own labels."""
     file = read_score_file(path)
-    if file.target is None and key is None:
+    notes = file.notes
+    if file.labels is None and key is None:
         raise Refusal(f"{path}: it has no labels. Give a key too, with lines of `model test target|nontarget`.")
-    target = np.zeros(len(file.scores), bool) if file.target is None else file.target
+    if file.labels is not None and (spoof := file.labels == SPOOF).any():
+        if spoof.all():
+            raise Refusal(f"{path}: every trial is a spoof. Error rates need target and non-target trials.")
+        file, notes = file.subset(~spoof), notes if key else (*notes, spoof_note(path, int(spoof.sum())))
+    assert file.scores is not None
+    target = np.zeros(len(file), bool) if file.labels is None else file.labels == TARGET
     if file.models and file.tests:
-        scored = _distinct(path, file.scores, target, _sorted(file.models), _sorted(file.tests))
-        scored = scored if key is None else _joined(file, scored, key)
+        scored = _distinct(path, file.scores, target, in_order(file.models), in_order(file.tests))
+        scored = scored if key is None else _joined(path, scored, key, labelled=file.labels is not None)
     elif key is None:
         scored = Scored(file.scores, target, None)
     else:
@@ -46,7 +54,7 @@ def read_scored(path: Path, key: Path | None = None) -> Scored:
         checked(*scored.classes())
     except Refusal as refusal:
         raise Refusal(*(f"{key or path}: {fault}" for fault in refusal.faults)) from None
-    return scored
+    return replace(scored, notes=notes + scored.notes)
 
 
 def locate(wanted: TrialList, among: TrialList) -> Array:
@@ -62,27 +70,26 @@ def example(listed: TrialList, trial: int | np.integer) -> str:
     return f"'{listed.models[listed.model_index[trial]]}' against '{listed.tests[listed.test_index[trial]]}'"
 
 
-def with_speakers(listed: TrialList, target: Array, utt2spk: Path | None = None) -> Trials:
-    """Speakers come from `utt2spk`, or else are the sets of models and tests that target trials connect."""
+def with_speakers(listed: TrialList, target: Array, utt2spk: Path | None = None) -> tuple[Trials, str]:
+    """The trials with their speakers, from `utt2spk` or else from the ids and labels, and a sentence on which."""
     if utt2spk:
-        speakers = _named_speakers(listed, utt2spk)
+        found = InferredSpeakers(*_named_speakers(listed, utt2spk), f"Speakers were read from {utt2spk}.")
     else:
-        speakers = _connected(listed, target, same_ids=True)
-        if np.any((speakers[0][listed.model_index] == speakers[1][listed.test_index]) & ~target):
-            speakers = _connected(listed, target, same_ids=False)  # model 1 and test 1 are unrelated after all
+        found = infer_speakers(listed.models, listed.tests, listed.model_index, listed.test_index, target)
     ids = np.array(listed.models, object), np.array(listed.tests, object)
-    return Trials(*ids, *speakers, listed.model_index, listed.test_index, target)
-
-
-def _sorted(column: Coded) -> Coded:
-    ids, index = column
-    ordered = sorted(ids)
-    return ordered, _places(ids, ordered)[index]
+    return Trials(*ids, found.models, found.tests, listed.model_index, listed.test_index, target), found.method
 
 
 def _places(ids: Sequence[str], among: Sequence[str]) -> Array:
+    """Where each id is, or -1. It may be spelt another way there, provided that neither side has a second candidate."""
     place = {name: index for index, name in enumerate(among)}
-    return np.array([place.get(name, -1) for name in ids], np.int64)
+    places = np.array([place.get(name, -1) for name in ids], np.int64)
+    spelt, index = places < 0, IdIndex(among)
+    for at in np.flatnonzero(spelt):
+        if len(found := index.matches(ids[at])) == 1:
+            places[at] = place[found[0]]
+    places[spelt & (np.bincount(places + 1)[places + 1] > 1)] = -1
+    return places
 
 
 def _distinct(path: Path, scores: Array, target: Array, models: Coded, tests: Coded) -> Scored:
@@ -101,39 +108,30 @@ def _distinct(path: Path, scores: Array, target: Array, models: Coded, tests: Co
     return Scored(scores[first], target[first], listed, notes)
 
 
-def _joined(file: ScoreFile, scored: Scored, key: Path) -> Scored:
+def _joined(path: Path, scored: Scored, key: Path, labelled: bool) -> Scored:
     wanted = read_trial_list(key)
     if wanted.target is None or scored.listed is None:
         raise Refusal(f"{key}: it has no labels. Each line of a key is `model test target|nontarget`.")
     found = locate(wanted, scored.listed)
-    spare = np.flatnonzero(np.bincount(found[found >= 0], minlength=len(scored.scores)) == 0)
+    used = np.r_[found, locate(wanted.spoofed, scored.listed)] if wanted.spoofed else found
+    spare = np.flatnonzero(np.bincount(used[used >= 0], minlength=len(scored.scores)) == 0)
     if len(missing := np.flatnonzero(found < 0)):
         instance = spare[0] if len(spare) else 0
         theirs = f"{len(spare):,} scored trials are not in the key" if len(spare) else "Every score is in the key"
         raise Refusal(
-            f"{file.path}: {len(missing):,} of the {len(found):,} trials in {key} have no score, such as "
+            f"{path}: {len(missing):,} of the {len(found):,} trials in {key} have no score, such as "
             f"{example(wanted, missing[0])}. {theirs}, such as {example(scored.listed, instance)}. "
             "Score every trial, and spell ids the same way in both files."
         )
-    if file.target is not None and len(differing := np.flatnonzero(scored.target[found] != wanted.target)):
+    if labelled and len(differing := np.flatnonzero(scored.target[found] != wanted.target)):
         raise Refusal(
-            f"{file.path}: {len(differing):,} labels differ from those in {key}, such as that of "
+            f"{path}: {len(differing):,} labels differ from those in {key}, such as that of "
             f"{example(wanted, differing[0])}. Correct one of the files."
         )
-    notes = (f"{len(spare):,} scores of {file.path} are not in the key and were not used.",) * bool(len(spare))
-    return replace(scored, scores=scored.scores[found], target=wanted.target, listed=wanted, notes=scored.notes + notes)
-
-
-def _connected(listed: TrialList, target: Array, same_ids: bool) -> tuple[Array, Array]:
-    """With `same_ids`, a model and a test of the same name are one recording."""
-    models, size = len(listed.models), len(listed.models) + len(listed.tests)
-    edges = np.stack([listed.model_index[target], models + listed.test_index[target]])
-    if same_ids:
-        twins = _places(listed.tests, listed.models)
-        edges = np.hstack([edges, np.stack([twins, np.arange(models, size)])[:, twins >= 0]])
-    graph = scipy.sparse.coo_array((np.ones(edges.shape[1], bool), tuple(edges)), shape=(size, size))
-    _, speakers = scipy.sparse.csgraph.connected_components(graph, directed=False)
-    return speakers[:models], speakers[models:]
+    notes = (f"{len(spare):,} scores of {path} are not in the key and were not used.",) * bool(len(spare))
+    if (ours := example(scored.listed, found[0])) != example(wanted, 0):
+        notes += (f"Ids were joined across spellings: {ours} is the key's {example(wanted, 0)}.",)
+    return Scored(scored.scores[found], wanted.target, wanted, scored.notes + wanted.notes + notes)
 
 
 def _named_speakers(listed: TrialList, path: Path) -> tuple[Array, Array]:
@@ -141,6 +139,9 @@ def _named_speakers(listed: TrialList, path: Path) -> tuple[Array, Array]:
     if odd := [line for line, cells in entries if len(cells) != 2]:
         raise Refusal(f"{path}, line {odd[0]}: this is the first of {len(odd):,} lines that are not `id speaker`.")
     speaker_of = {cells[1]: cells[1] for _, cells in entries} | {cells[0]: cells[1] for _, cells in entries}
-    if absent := [name for name in (*listed.models, *listed.tests) if name not in speaker_of]:
+    index = IdIndex(speaker_of)
+    found = {name: {speaker_of[each] for each in index.matches(name)} for name in (*listed.models, *listed.tests)}
+    if absent := [name for name, speakers in found.items() if len(speakers) != 1]:
         raise Refusal(f"{path}: {len(absent):,} models and tests have no speaker, such as '{absent[0]}'. Add them.")
-    return np.array([speaker_of[name] for name in listed.models]), np.array([speaker_of[name] for name in listed.tests])
+    models, tests = (np.array([min(found[name]) for name in names]) for names in (listed.models, listed.tests))
+    return models, tests

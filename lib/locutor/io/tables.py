@@ -3,7 +3,6 @@
 Every cell stays text until a caller asks for a number, so that ids such as 007 and NA survive.
 """
 
-import csv
 import math
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -12,13 +11,12 @@ from itertools import islice
 from pathlib import Path
 
 from locutor.errors import Refusal, unknown
+from locutor.io.cells import Row, Unclosed, divide, divided, trimmed
 
 SEPARATORS = ("\t", ";", ",", "|", " ")  # a space stands for any run of white space
 HEAD_LINES = 40  # how far down a header or the first data may be
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "unknown"})  # never applied to ids
 NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
-
-Row = tuple[int, list[str]]  # a line number, from 1, and the cells on that line
 
 
 @dataclass(frozen=True)
@@ -44,26 +42,12 @@ def rows(path: Path, fits: Callable[[list[str]], bool]) -> Iterator[Row]:
     head = list(islice((line for line in lines(path) if line.strip()), HEAD_LINES))
 
     def merit(separator: str) -> tuple[int, int]:
-        divided = [cells for _, cells in _divided(head, separator)]
-        return sum(map(fits, divided)), sum(len(cells) > 1 for cells in divided)
+        found = [cells for line in head if (cells := trimmed(divide(line, separator)))]
+        return sum(map(fits, found)), sum(len(cells) > 1 for cells in found)
 
-    try:
-        yield from _divided(lines(path), max(SEPARATORS, key=merit))
-    except csv.Error as error:
-        raise Refusal(f"{path}: this is not a table ({error}). Look for a quote that is never closed.") from None
-
-
-def _divided(text: Iterable[str], separator: str) -> Iterator[Row]:
-    if separator == " ":
-        yield from ((number, cells) for number, line in enumerate(text, 1) if (cells := line.split()))
-        return
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
-    for written in reader:
-        cells = [cell.strip() for cell in written]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            yield reader.line_num, cells
+    separator = max(SEPARATORS, key=merit)
+    fitting = (line for line in head if (cells := trimmed(divide(line, separator))) and fits(cells))
+    return divided(path, lines(path), separator, next(fitting, head[0] if head else ""))
 
 
 def column_name(heading: str, aliases: Mapping[str, str]) -> str:
@@ -89,6 +73,10 @@ def read_table(path: Path, required: Collection[str], aliases: Mapping[str, str]
             table.faults.append(
                 f"{path}, line {line}: {len(cells)} cells under {len(columns)} headings. "
                 "Put quotes around a value that holds the separator."
+            )
+        elif stray := [c for name, c in zip(columns, cells, strict=False) if name in required and type(c) is Unclosed]:
+            table.faults.append(
+                f"{path}, line {line}: the quote in {stray[0]:.60} is never closed. Close or remove it."
             )
         elif column_name(cells[0], aliases) != columns[0] or _column_names(cells, aliases) != columns:
             padded = cells + [""] * (len(columns) - len(cells))  # a repeated header is passed over

@@ -1,38 +1,48 @@
-"""Trial lists and enrolment lists, as other toolkits write them. Ids stay text; nothing here needs a corpus.
+"""Trial lists and keys, as other toolkits write them. Ids stay text; nothing here needs a corpus.
 
-Kaldi      model test [target|nontarget]
-VoxCeleb   1|0 model test
-ALIZE NDX  test model model ...
-A table    with the headings model, test and, optionally, label
+Kaldi, CN-Celeb  model test [label]
+VoxCeleb         1|0 model test
+NIST             model test side [label ...], or model sex test:side
+ASVspoof         model test ... label ...
+ALIZE NDX        test model model ...
+A table          with the headings model, test and, optionally, side and label
 """
 
-import re
 from array import array
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from itertools import chain, islice
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from locutor.arrays import Array
 from locutor.errors import Refusal
-from locutor.io.tables import HEAD_LINES, Row, column_name, rows
+from locutor.io.cells import Row
+from locutor.io.ids import split_side
+from locutor.io.tables import rows
+from locutor.io.trial_columns import (
+    LABELS,
+    ROLES,
+    SHOWN_LINES,
+    SPOOF,
+    TARGET,
+    UNLABELLED,
+    WORD_LABELS,
+    Coded,
+    Columns,
+    Form,
+    first_rows,
+    headed_form,
+    heading_roles,
+    holds,
+    is_marked,
+    read_columns,
+    telling,
+)
 
 MAX_TRIALS = 20_000_000
-LABELS = {
-    **dict.fromkeys(("target", "tgt", "true", "yes", "genuine", "1", "1.0"), 1),
-    **dict.fromkeys(("nontarget", "non-target", "non_target", "imp", "impostor", "false", "no", "0", "0.0", "-1"), 0),
-}
-UNLABELLED = 2
-HEADINGS = {
-    **dict.fromkeys(("modelid", "model_id", "enrol", "enroll", "enrolment", "enrollment", "enrol_id"), "model"),
-    **dict.fromkeys(("segment", "segmentid", "segment_id", "test_id"), "test"),
-    **dict.fromkeys(("targettype", "target_type", "key", "target"), "label"),
-}
-SHOWN_LINES = 20  # reading stops after this many bad lines
-
-Trial = tuple[str, str, int]  # model, test, and 1, 0 or UNLABELLED
 
 
 @dataclass(frozen=True)
@@ -40,126 +50,124 @@ class TrialList:
     """Distinct trials, sorted by model and test so that the order of the lines changes nothing."""
 
     models: list[str]
-    tests: list[str]
+    tests: list[str]  # with `:a` or `:b` where the list has a column of sides
     model_index: Array  # (trials,)
     test_index: Array  # (trials,)
     target: Array | None  # (trials,) bool, or None where the list has no labels
+    spoofed: "TrialList | None" = None  # the trials labelled `spoof`, which are of neither kind and so are set apart
+    notes: tuple[str, ...] = ()
 
 
 def read_trial_list(path: Path) -> TrialList:
-    models: dict[str, int] = {}
-    tests: dict[str, int] = {}
-    coded, faults = array("i"), list[str]()
-    for model, test, label in islice(_trials(path, faults), MAX_TRIALS + 1):
-        coded.extend((models.setdefault(model, len(models)), tests.setdefault(test, len(tests)), label))
-    if len(coded) > 3 * MAX_TRIALS:
-        faults.append(f"{path}: it has over {MAX_TRIALS:,} trials, which is the limit. Divide the list.")
-    if faults or not coded:
-        raise Refusal(*faults or [f"{path}: the file holds no trials. Each line is `model test target|nontarget`."])
-    model_codes, test_codes, labels = np.frombuffer(coded, np.intc).reshape(-1, 3).T
-    keys = _ranks(models)[model_codes] * len(tests) + _ranks(tests)[test_codes]
-    return _distinct(path, sorted(models), sorted(tests), keys * 4 + labels)
+    stream = rows(path, _fits)
+    form, head = _recognise(path, first_rows(stream))
+    columns = read_columns(path, form, head, stream, MAX_TRIALS + 1) if form else _read_ndx(path, chain(head, stream))
+    if len(columns) > MAX_TRIALS:
+        raise Refusal(f"{path}: it has over {MAX_TRIALS:,} trials, which is the limit. Divide the list.")
+    notes, spoofed = list(columns.notes), None
+    if columns.labels is not None and (spoof := columns.labels == SPOOF).any():
+        spoofed, columns = _distinct(path, columns.subset(spoof)), columns.subset(~spoof)
+        notes.append(spoof_note(path, len(spoofed.model_index)))
+    if form and "label" in form.roles and form.roles[-1] not in (*ROLES, "score"):
+        notes.append(f"The last columns of {path} were not used: trials of every condition and subset are pooled.")
+    return replace(_distinct(path, columns), spoofed=spoofed, notes=tuple(notes))
 
 
-def read_enrolment(path: Path) -> dict[str, list[str]]:
-    """Lines of `model utterance ...`, as in Kaldi's spk2utt and ALIZE's training NDX. A model may have many lines."""
-    models: dict[str, set[str]] = {}
-    faults = []
-    for line, (model, *cells) in rows(path, lambda cells: len(cells) > 1 and not re.search(r"\s", cells[0])):
-        if not models and _is_enrolment_header([model, *cells]):
-            continue
-        if not (model and any(cells)):
-            faults.append(
-                f"{path}, line {line}: it lacks a model or its utterances. Each line is `model utterance ...`."
-            )
-        models.setdefault(model, set()).update(filter(None, cells))
-    if faults or not models:
-        raise Refusal(*faults or [f"{path}: the file holds no models. Each line is `model utterance ...`."])
-    return {model: sorted(models[model]) for model in sorted(models)}
+def spoof_note(path: Path, count: int) -> str:
+    return f"{count:,} spoof trials of {path} were left out, as they are neither target nor non-target."
 
 
-def _is_enrolment_header(cells: list[str]) -> bool:
-    names = [column_name(cell, HEADINGS) for cell in cells]
-    return names[0] in ("model", "speaker") and names[1:] in (["utterance"], ["utterances"], ["test"], ["path"])
+def in_order(column: Coded) -> Coded:
+    """The same column with its distinct cells sorted."""
+    ids, index = column
+    order = sorted(range(len(ids)), key=ids.__getitem__)
+    return [ids[place] for place in order], np.argsort(order)[index]
 
 
-def _ranks(codes: dict[str, int]) -> Array:
-    """For each code, the place of its id in sorted order."""
-    return np.argsort([codes[name] for name in sorted(codes)]).astype(np.int64)
-
-
-def _distinct(path: Path, models: list[str], tests: list[str], labelled_keys: Array) -> TrialList:
-    labelled_keys.sort()
-    keys, labels = np.divmod(labelled_keys[np.diff(labelled_keys, prepend=-1) != 0], 4)
+def _distinct(path: Path, columns: Columns) -> TrialList:
+    if not (columns.models and columns.tests and len(columns)):
+        raise Refusal(f"{path}: the file holds no trials. Each line is `model test target|nontarget`.")
+    (models, keys), (tests, test_index) = in_order(columns.models), in_order(columns.tests)
+    keys = (keys * len(tests) + test_index) * 4 + (UNLABELLED if columns.labels is None else columns.labels)
+    keys.sort()
+    keys, labels = np.divmod(keys[np.diff(keys, prepend=-1) != 0], 4)
     model_index, test_index = np.divmod(keys, len(tests))
     if len(conflicts := np.flatnonzero(np.diff(keys) == 0)):
         example = f"'{models[model_index[conflicts[0]]]}' against '{tests[test_index[conflicts[0]]]}'"
         raise Refusal(f"{path}: {len(conflicts):,} trials are both target and non-target, such as {example}. Keep one.")
-    return TrialList(models, tests, model_index, test_index, None if labels[0] == UNLABELLED else labels == 1)
+    return TrialList(models, tests, model_index, test_index, None if columns.labels is None else labels == TARGET)
 
 
-def _headings(cells: list[str]) -> list[str] | None:
-    names = [column_name(cell, HEADINGS) for cell in cells]
-    return names if {"model", "test"} <= set(names) else None
+def _is_header(cells: list[str]) -> bool:
+    return not is_marked(cells) and {"model", "test"} <= set(heading_roles(cells))
 
 
 def _labelled_at(column: int, cells: list[str]) -> bool:
     return len(cells) == 3 and cells[column].lower() in LABELS
 
 
-def _trials(path: Path, faults: list[str]) -> Iterator[Trial]:
-    """Recognise the form from the first lines, then read every line in that form."""
-    stream = rows(path, lambda cells: _labelled_at(0, cells) or _labelled_at(2, cells) or bool(_headings(cells)))
-    body = (row for row in stream if row[1][0] != "#")
-    head = list(islice(body, HEAD_LINES))
+def _fits(cells: list[str]) -> bool:
+    worded = any(cell.lower() in WORD_LABELS for cell in cells[3:])
+    return worded or _labelled_at(0, cells) or _labelled_at(2, cells) or _is_header(cells)
+
+
+def _recognise(path: Path, head: list[Row]) -> tuple[Form | None, list[Row]]:
+    """The form, which is None for ALIZE's, and the first lines of data."""
     for index, (_, cells) in enumerate(head):
-        if names := _headings(cells):
-            form = " ".join(names).replace("label", "target|nontarget")
-            columns = [names.index(name) for name in ("model", "test", "label") if name in names]
-            return _parsed(path, chain(head[index + 1 :], body), _in_columns(len(names), *columns), form, faults)
-    return _parsed(path, chain(head, body), *_form(path, [cells for _, cells in head]), faults)
+        if _is_header(cells):
+            return headed_form(path, heading_roles(cells), cells, telling(head[index + 1 :])), head[index + 1 :]
+    shown = telling(head)
+    if not (roles := _nist_or_asvspoof(path, shown) or _plain(path, shown)):
+        return None, head
+    if roles[2:4] == ["side", "label"] and len(first := head[0][1]) > 3 and len(first[2]) > 1 and not _fits(first):
+        return Form(roles, first), head[1:]  # SRE12's key has a header in words of its own
+    return Form(roles), head
 
 
-def _form(path: Path, head: list[list[str]]) -> tuple[Callable[[list[str]], Iterable[Trial]], str]:
+def _nist_or_asvspoof(path: Path, head: Sequence[list[str]]) -> list[str] | None:
+    width = Counter(map(len, head)).most_common(1)[0][0] if head else 0
+    if labelled := [column for column in range(3, width) if holds(head, column, WORD_LABELS)]:
+        roles = ["model", "test", "side" if holds(head, 2, ("a", "b")) else "other"]
+        return roles + ["label" if at == labelled[-1] else "other" for at in range(3, max(map(len, head)))]
+    if width > 3 and any(cell == "bonafide" for cells in head for cell in cells[3:]):
+        raise Refusal(
+            f"{path}: this is a countermeasure's key, of bonafide and spoof. Give the speaker verification (ASV) key, "
+            "which has target and nontarget."
+        )
+    sided = holds(head, width - 1, ("a", "b")) and not holds(head, 1, ("a", "b"))
+    if holds(head, 1, ("m", "f")):
+        if width == 3 and all(split_side(cells[-1])[1] for cells in head):
+            return ["model", "sex", "test"]
+        if width == 4 and sided:
+            return ["model", "sex", "test", "side"]
+    return ["model", "test", "side"] if width == 3 and sided else None
+
+
+def _plain(path: Path, head: Sequence[list[str]]) -> list[str] | None:
+    if path.suffix.lower() == ".ndx":
+        return None
     first, last = (sum(_labelled_at(column, cells) for cells in head) for column in (0, 2))
-    ndx = path.suffix.lower() == ".ndx"
-    if not ndx and 2 * max(first, last) > len(head):
-        if first > last:
-            return _in_columns(3, 1, 2, 0), "1|0 model test"
-        if first == last and all(cells[-1].isdigit() for cells in head):
-            raise Refusal(
-                f"{path}: the first or the last column could be the label. Add the header `model test label`."
-            )
-        return _in_columns(3, 0, 1, 2), "model test target|nontarget"
-    if not ndx and 2 * sum(len(cells) == 2 for cells in head) > len(head):
-        return _in_columns(2, 0, 1), "model test"
-    return _ndx, "test model ..."
+    if 2 * max(first, last) <= len(head):
+        return ["model", "test"] if 2 * sum(len(cells) == 2 for cells in head) > len(head) else None
+    if first == last and all(cells[-1].isdigit() for cells in head):
+        raise Refusal(f"{path}: the first or the last column could be the label. Add the header `model test label`.")
+    return ["label", "model", "test"] if first > last else ["model", "test", "label"]
 
 
-def _in_columns(width: int, model: int, test: int, label: int | None = None) -> Callable[[list[str]], list[Trial]]:
-    def parse(cells: list[str]) -> list[Trial]:
-        if len(cells) > width or not (cells[model] and cells[test]):
-            return []
-        return [(cells[model], cells[test], UNLABELLED if label is None else LABELS[cells[label].lower()])]
-
-    return parse
-
-
-def _ndx(cells: list[str]) -> list[Trial]:
-    return [(model, cells[0], UNLABELLED) for model in cells[1:] if model]
-
-
-def _parsed(
-    path: Path, body: Iterable[Row], parse: Callable[[list[str]], Iterable[Trial]], form: str, faults: list[str]
-) -> Iterator[Trial]:
-    for line, cells in body:
-        try:
-            trials = parse(cells)
-        except LookupError:  # too few cells, or an unknown label
-            trials = []
-        yield from trials
-        if not trials:
-            faults.append(f"{path}, line {line}: cannot read '{' '.join(cells):.100}'. Each line is `{form}`.")
-            if len(faults) == SHOWN_LINES:
-                faults.append(f"{path}: reading stopped after {SHOWN_LINES} bad lines. Correct them, and run again.")
-                return
+def _read_ndx(path: Path, body: Iterable[Row]) -> Columns:
+    models: dict[str, int] = {}
+    tests: dict[str, int] = {}
+    model_index, test_index, faults = array("i"), array("i"), []
+    for line, (test, *names) in body:
+        if test == "#" or (is_marked([test]) and not names):
+            continue
+        if not (test and names):
+            faults.append(f"{path}, line {line}: cannot read '{test or names[0]:.100}'. Each line is `test model ...`.")
+        for name in filter(None, names):
+            model_index.append(models.setdefault(name, len(models)))
+            test_index.append(tests.setdefault(test, len(tests)))
+        if len(faults) == SHOWN_LINES or len(model_index) > MAX_TRIALS:
+            break
+    if faults:
+        raise Refusal(*faults)
+    return Columns((list(models), np.array(model_index)), (list(tests), np.array(test_index)), None, None)

@@ -15,6 +15,7 @@ import numpy as np
 
 from locutor.arrays import Array
 from locutor.errors import Refusal
+from locutor.io.ids import IdIndex
 
 Entries = Iterator[tuple[str, Array]]
 SHOWN = 10
@@ -34,6 +35,25 @@ def read_embeddings(path: Path) -> dict[str, Array]:
         raise Refusal(f"{path}: cannot be read as vectors of plain numbers ({error!s:.200}). Write it again.") from None
     _check(path, entries)
     return dict(entries)
+
+
+class VectorTable:
+    """A file's vectors under the corpus's utterance ids. Its keys may keep the audio's suffix, or more or less path."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.vectors = path, read_embeddings(path)
+        self._index, self._owners = IdIndex(self.vectors), dict[str, str]()
+
+    def find(self, utterance: str) -> Array | None:
+        """None where no key fits. It refuses where two keys fit one utterance, or one key has fitted two."""
+        # The prefix `background/` tells an utterance from its namesake in the main corpus, so it cannot be dropped.
+        keys = self._index.matches(utterance, shorten=not utterance.startswith("background/"))
+        remedy = "Key the vectors by the corpus's ids."
+        if len(keys) > 1:
+            raise Refusal(f"{self.path}: the vector of '{utterance}' could be '{keys[0]}' or '{keys[1]}'. {remedy}")
+        if keys and (other := self._owners.setdefault(keys[0], utterance)) != utterance:
+            raise Refusal(f"{self.path}: '{keys[0]}' could be the vector of '{other}' or of '{utterance}'. {remedy}")
+        return self.vectors[keys[0]] if keys else None
 
 
 def signature(path: Path) -> str:

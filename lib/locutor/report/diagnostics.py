@@ -12,11 +12,13 @@ from locutor.arrays import Array
 from locutor.report.measures import measure
 from locutor.report.records import counts, identity, with_interval
 from locutor.report.results import Result, Results
+from locutor.report.row import Row
 from locutor.report.table import Table, number
 from locutor.report.tables import cell
 from locutor.seeds import generator
 
 MOST_GROUPS = 24  # of a breakdown; rarer values are pooled
+POOLED = "all others"
 MOST_LEVELS = 8  # a numeric label with more values is cut into quartiles
 AGREEMENT_TESTS = 40
 
@@ -28,22 +30,27 @@ class Diagnosis:
 
 
 def breakdown(label: str, results: Results) -> Diagnosis | None:
-    """Errors on the trials of each kind of test."""
-    names = {name: result for name, result in results.chosen({}).items() if label in result.row.test_labels}
-    parts = {(name, group): part for name, result in names.items() for group, part in _parts(result, label, results)}
-    if not parts:
+    """Errors on the trials of each kind of test. Every trial is counted in one group."""
+    names = results.chosen({})
+    if not any(label in result.row.test_labels for result in names.values()):
         return None
+    parts = {(name, group): part for name, result in names.items() for group, part in _parts(result, label, results)}
     lines = [
-        {**identity(part, results), "group": group, "oracle": part.row.oracle, **counts(part.row)}
-        | with_interval("eer", part.estimate("eer"))
-        | with_interval("min_dcf", part.estimate("min_dcf"))
-        for (_, group), part in parts.items()
+        {**identity(names[name], results), "group": group, "oracle": names[name].row.oracle, **part.counts}
+        | with_interval("eer", part.result and part.result.estimate("eer"))
+        | with_interval("min_dcf", part.result and part.result.estimate("min_dcf"))
+        for (name, group), part in parts.items()
     ]
     groups = list(dict.fromkeys(group for _, group in parts))
-    cells = {key: f"{cell(part, 'eer')} ({counts(part.row)['targets']:,})" for key, part in parts.items()}
+    cells = {key: part.text() for key, part in parts.items()}
     grid = [["", *groups], *([name, *(cells.get((name, group), "") for group in groups)] for name in names)]
     header, *rows = map(list, zip(*grid, strict=True)) if len(groups) > max(4, len(names)) else grid
-    note = f"EER % with {results.intervals} and the number of target trials. {results.provenance(names.values())}"
+    note = f"EER % with {results.intervals} and the number of target trials. "
+    if not all(part.result for part in parts.values()):
+        note += "A group with one kind of trial has no EER. "
+    if POOLED in groups:
+        note += f"Values beyond the commonest {MOST_GROUPS} are pooled as '{POOLED}'. "
+    note += results.provenance(names.values())
     return Diagnosis(Table(f"breakdown-{label}", f"Errors by {label}", header, rows, note), lines)
 
 
@@ -97,23 +104,35 @@ def twins(results: Results) -> Iterator[str]:
             yield f"Identical by construction under {condition}, score for score: {names}."
 
 
-def _parts(result: Result, label: str, results: Results) -> Iterator[tuple[str, Result]]:
-    """The result on each group of tests that has both kinds of trial."""
-    groups = [_groups(run.row.test_labels[label]) for run in result.runs]
-    for name in groups[0]:
-        runs = []
-        for run, members in zip(result.runs, groups, strict=True):
-            row = run.row
-            keep = members[name][row.trials.test_index] if name in members else np.zeros(len(row.trials), bool)
-            if 0 < np.count_nonzero(row.trials.target[keep]) < np.count_nonzero(keep):
-                part = replace(row, trials=row.trials.subset(keep), scores=row.scores[keep])
-                runs.append(measure(part, results.resamples, results.metrics))
-        if runs:
-            yield name, Result(runs, result.confidence)
+@dataclass(frozen=True)
+class _Part:
+    """One group's trials."""
+
+    counts: Mapping[str, int]
+    result: Result | None  # None where it lacks one kind of trial
+
+    def text(self) -> str:
+        if self.result:
+            return f"{cell(self.result, 'eer')} ({self.counts['targets']:,})"
+        return f"no {'non-targets' if self.counts['targets'] else 'targets'} ({self.counts['targets']:,})"
+
+
+def _parts(result: Result, label: str, results: Results) -> Iterator[tuple[str, _Part]]:
+    """Each group of tests that has trials in any run."""
+    rows: dict[str, list[Row]] = {}
+    for row in (run.row for run in result.runs):
+        tested = np.unique(row.trials.test_index)
+        values = row.test_labels.get(label, np.full(len(row.trials.tests), ""))[tested]
+        for name, members in _groups(values).items():
+            if (keep := np.isin(row.trials.test_index, tested[members])).any():
+                rows.setdefault(name, []).append(replace(row, trials=row.trials.subset(keep), scores=row.scores[keep]))
+    for name, own in rows.items():
+        runs = [measure(row, results.resamples, results.metrics) for row in own if all(counts(row).values())]
+        yield name, _Part(counts(runs[0].row if runs else own[0]), Result(runs, result.confidence) if runs else None)
 
 
 def _groups(values: Array) -> dict[str, Array]:
-    """Which tests belong to each group."""
+    """Which tests belong to each group. Values that are shown alike share a group."""
     if values.dtype.kind == "f" and len(np.unique(known := values[np.isfinite(values)])) > MOST_LEVELS:
         quartile = np.searchsorted(np.quantile(known, [0.25, 0.5, 0.75]), values)
         names = ["lowest quarter", "second quarter", "third quarter", "highest quarter"]
@@ -122,7 +141,9 @@ def _groups(values: Array) -> dict[str, Array]:
     levels, index, sizes = np.unique(values, return_inverse=True, return_counts=True)
     kept = np.sort(np.argsort(-sizes, kind="stable")[:MOST_GROUPS])
     names = [number(level, ".6g") if isinstance(level, float) else str(level) for level in levels.tolist()]
-    return {names[level] or "not given": index == level for level in kept} | {"all others": ~np.isin(index, kept)}
+    shown = np.full(len(levels), POOLED, object)
+    shown[kept] = [names[level] or "not given" for level in kept]
+    return {name: (shown == name)[index] for name in dict.fromkeys([*shown[kept], POOLED])}
 
 
 def _numbers(values: Array) -> Array:

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from locutor.corpus.load import Corpus, refuse
 from locutor.corpus.protocol.assignment import balanced, choose_targets
 from locutor.corpus.protocol.folds import FOLDS, development_folds
 from locutor.corpus.protocol.leaks import background_leaks, repeated_audio, trial_leaks
 from locutor.corpus.protocol.selection import Selection, matching
-from locutor.corpus.protocol.split import Models, Split, all_trials, shares_session
+from locutor.corpus.protocol.split import Models, Split, all_trials, pair, shares_session
+from locutor.corpus.protocol.unnamed_speakers import placeholders
 from locutor.corpus.settings import CorpusSettings
 from locutor.errors import CAUTION, Refusal
 from locutor.io.utterance import Utterance, grouped
@@ -21,7 +24,7 @@ __all__ = ["Protocol", "Selection", "Split", "make_protocol"]
 class Protocol:
     evaluation: Split
     folds: tuple[Split, ...]  # empty where the background speakers are too few
-    same_session: bool  # some target trial of the evaluation has one session on both sides
+    same_session: bool  # some target trial of the evaluation has, or may have, one session on both sides
     notes: tuple[str, ...]  # sentences that describe the evaluation in the results
     rate: int = 0  # the lowest among the recordings that it uses, which a selection may raise above the corpus's
     folds_same_session: bool = False
@@ -41,15 +44,18 @@ def make_protocol(corpus: Corpus, settings: CorpusSettings, selection: Selection
     refuse(background_leaks(background, evaluated) + trial_leaks(models, tests, trials))
 
     folds, folds_same_session = development_folds(background)
-    shared = int((shares_session(models, tests, trials) & trials.target).sum())
-    notes = [origin, selection.describe(), _sizes(trials, background), _sessions(shared, trials, tests)]
+    caution = _session_caution(models, tests, trials.subset(trials.target))
+    sessions = caution or "Enrolment and test never share a session."
+    notes = [origin, selection.describe(), _sizes(trials, background), sessions]
+    if corpus.listed and corpus.listed.speakers and (unnamed := placeholders(background)):
+        notes.append(f"{CAUTION}{len(unnamed):,} background recordings name no speaker, and may be of evaluated ones.")
     if folds_same_session:
         notes.append("Development trials are same-session, as too few background speakers have several sessions.")
     if not folds:
         notes.append(f"There are no development trials: they need {2 * FOLDS} background speakers with 2 utterances.")
     rate = min(utterance.rate for utterance in (*background, *evaluated))
     evaluation = Split.of(background, models, trials)
-    return Protocol(evaluation, folds, shared > 0, tuple(filter(None, notes)), rate, folds_same_session)
+    return Protocol(evaluation, folds, bool(caution), tuple(filter(None, notes)), rate, folds_same_session)
 
 
 def _evaluation(
@@ -124,10 +130,23 @@ def _sizes(trials: Trials, background: list[Utterance]) -> str:
     )
 
 
-def _sessions(shared: int, trials: Trials, tests: Sequence[Utterance]) -> str:
-    if not shared:
-        return "Enrolment and test never share a session."
-    if not any(test.session for test in tests):
+def _session_caution(models: Models, tests: Sequence[Utterance], targets: Trials) -> str:
+    """Nothing only if every target trial is known to cross sessions: both sides name theirs, under one speaker."""
+    named_tests = np.array([bool(test.session) for test in tests])
+    named_models = np.array([all(utterance.session for utterance in own) for own in models.values()])
+    if not named_tests.any() and not named_models.any():
         return f"{CAUTION}no sessions are named, so trials count as same-session, and error rates may be optimistic."
-    share = "all" if shared == trials.target.sum() else f"{shared:,} of the"
-    return f"{CAUTION}{share} target trials are same-session, so error rates are optimistic."
+    shared = shares_session(models, tests, targets) & named_tests[targets.test_index]
+    one_speaker = pair(models, tests, targets.model_index, targets.test_index).target
+    unknown = ~shared & ~(one_speaker & named_models[targets.model_index] & named_tests[targets.test_index])
+
+    def share(chosen: np.ndarray) -> str:
+        return "all" if chosen.all() else f"{chosen.sum():,} of the"
+
+    said = [f"{share(shared)} target trials are same-session"] if shared.any() else []
+    said += [f"no sessions are named to compare in {share(unknown)} target trials"] if unknown.any() else []
+    return (
+        f"{CAUTION}{', and '.join(said)}, so error rates {'are' if shared.any() else 'may be'} optimistic."
+        if said
+        else ""
+    )

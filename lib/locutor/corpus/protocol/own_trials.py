@@ -1,15 +1,15 @@
 """The user's own trials and enrolments, joined to the corpus by id."""
 
-import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from locutor.corpus.protocol.directory import Directory
 from locutor.corpus.protocol.split import Models, pair
+from locutor.corpus.protocol.unnamed_speakers import identify, lacks_speakers, placeholders, renamed
 from locutor.errors import Refusal
-from locutor.io.audio import SUFFIXES
-from locutor.io.trial_lists import read_enrolment, read_trial_list
+from locutor.io.enrolment_lists import read_enrolment
+from locutor.io.trial_lists import read_trial_list
 from locutor.io.utterance import Utterance, grouped
 from locutor.metrics.trials import Trials
 
@@ -20,57 +20,20 @@ class ListedTrials:
     tests: Sequence[Utterance]
     trials: Trials
     disputed: int  # trials whose label disagrees with the corpus's speakers
-
-
-class Directory:
-    """Finds an utterance by its id or, as VoxCeleb's and ALIZE's lists do, by the end of its path."""
-
-    def __init__(self, utterances: Iterable[Utterance], dropped: Collection[str] = ()) -> None:
-        self.by_id = {utterance.id: utterance for utterance in utterances}
-        self.dropped = dropped
-
-    @cached_property
-    def by_ending(self) -> Mapping[str, Utterance | None]:
-        """An ending that two utterances share finds neither."""
-        endings: dict[str, Utterance | None] = {}
-        for utterance in self.by_id.values():
-            parts = _bare(utterance.path).split("/")
-            for ending in {"/".join(parts[-depth:]) for depth in (1, 2, 3, 4, len(parts))}:
-                endings[ending] = None if ending in endings else utterance
-        return endings
-
-    def find(self, name: str) -> Utterance | None:
-        if name in self.by_id:
-            return self.by_id[name]
-        bare = _bare(name)
-        return self.by_id.get(bare) or self.by_id.get(bare.replace("/", "-")) or self.by_ending.get(bare)
-
-    def unmatched(self, path: Path, what: str, names: Sequence[str]) -> list[str]:
-        """One fault for all the names that match nothing, with an example from each side."""
-        if not names:
-            return []
-        hint = " Some may be among the recordings dropped as bad audio." if self.dropped else ""
-        return [
-            f"{path}: {len(names):,} {what} match nothing in the corpus, such as '{names[0]}'. The corpus has ids such "
-            f"as '{min(self.by_id, default='')}'.{hint} A list is never shortened, so correct it or the corpus."
-        ]
-
-
-def _bare(name: str) -> str:
-    name = unicodedata.normalize("NFC", name).replace("\\", "/").removeprefix("./")
-    stem, dot, suffix = name.rpartition(".")
-    return stem if dot + suffix.lower() in SUFFIXES else name
+    speakers: Mapping[str, str] = field(default_factory=dict)  # new names, where the corpus lacked the true ones
+    notes: tuple[str, ...] = ()
 
 
 def join_enrolment(path: Path, directory: Directory) -> Models:
-    listed = read_enrolment(path)
+    listed = read_enrolment(path, directory.has)
     names = sorted({name for own in listed.values() for name in own})
     faults = directory.unmatched(path, "utterances", [name for name in names if not directory.find(name)])
     models = {model: [u for name in own if (u := directory.find(name))] for model, own in listed.items()}
+    unnamed = placeholders(directory.by_id.values())
     faults += [
         f"{path}: model '{model}' is enrolled on speakers {', '.join(speakers)}. Give each model one speaker."
         for model, own in models.items()
-        if len(speakers := grouped(own, "speaker")) > 1
+        if len(speakers := sorted({utterance.speaker for utterance in own} - unnamed)) > 1
     ]
     if faults:
         raise Refusal(*faults)
@@ -89,7 +52,7 @@ def join_trials(path: Path, directory: Directory, enrolments: Models) -> ListedT
         if not own
     ]
     if len({test.id for test in tests}) < len(tests):
-        faults.append(f"{path}: it names one test in two ways, such as with and without a suffix. Use one of them.")
+        faults.append(_named_twice(path, listed.tests, directory))
     if faults:
         raise Refusal(*faults)
     by_speaker = pair(models, tests, listed.model_index, listed.test_index)
@@ -97,7 +60,26 @@ def join_trials(path: Path, directory: Directory, enrolments: Models) -> ListedT
     if trials.target.all() or not trials.target.any():
         absent = "non-target" if trials.target.any() else "target"
         raise Refusal(f"{path}: it has no {absent} trials. Error rates need both kinds.")
-    return ListedTrials(models, tests, trials, int((trials.target != by_speaker.target).sum()))
+    everyone, unnamed = directory.by_id.values(), placeholders(directory.by_id.values())
+    if not lacks_speakers(trials, by_speaker.target, unnamed):
+        return ListedTrials(models, tests, trials, int((trials.target != by_speaker.target).sum()), notes=listed.notes)
+    trials, names, method = identify(models, tests, trials, everyone)
+    models, tests = {model: renamed(own, names) for model, own in models.items()}, renamed(tests, names)
+    disputed = int((trials.target != pair(models, tests, listed.model_index, listed.test_index).target).sum())
+    notes = [*listed.notes, f"The corpus does not say who speaks in every trial, so the list does. {method}"]
+    if strangers := len({test.speaker for test in tests} - {own[0].speaker for own in models.values()}):
+        notes.append(f"{strangers:,} tested speakers match no model, so the background set may hold them unnoticed.")
+    return ListedTrials(models, tests, trials, disputed, names, tuple(notes))
+
+
+def _named_twice(path: Path, names: Sequence[str], directory: Directory) -> str:
+    first: dict[str, str] = {}
+    found = ((name, utterance.id) for name in names if (utterance := directory.find(name)))
+    other, test = next((name, test) for name, test in found if first.setdefault(test, name) != name)
+    return (
+        f"{path}: it names one test in two ways: '{first[test]}' and '{other}' are both '{test}'. "
+        "Use one spelling, or give each side of a call its own recording or `channel`."
+    )
 
 
 def _models(names: Sequence[str], directory: Directory, enrolments: Models, tested: set[str]) -> Models:
