@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from locutor.io.audio import SUFFIXES
+from locutor.io.decoding.formats import SUFFIXES
 
 ENDINGS = SUFFIXES | {".m4a", ".mp4"}  # VoxCeleb2's and SRE21's lists have these, whatever the audio was converted to
 SIDES = {"a": "a", "b": "b", "0": "a", "1": "b", "left": "a", "right": "b"}  # as a manifest's `channel`

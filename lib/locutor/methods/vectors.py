@@ -12,7 +12,7 @@ from locutor.errors import Refusal
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.mllr import mllr_transform
 from locutor.gmm.statistics import accumulate
-from locutor.io.vectors import read_embeddings, signature
+from locutor.io.vectors import VectorTable, signature
 from locutor.methods.facts import Facts, Observation
 from locutor.methods.held_statistics import centred, hold
 from locutor.methods.speaker_counts import supported_rank
@@ -136,15 +136,15 @@ class External(Step):
             raise Refusal(f"vector.path: there is no {path}. Name the file or folder that holds the vectors.")
         return self.model_copy(update={"path": str(path), "signature": signature(path)})
 
-    def prepare(self, arrays: Arrays, shared: Shared) -> Arrays:
-        return read_embeddings(Path(self.path))
+    def prepare(self, arrays: Arrays, shared: Shared) -> VectorTable:
+        return VectorTable(Path(self.path))
 
-    def stream(self, observations: Iterator[Observation], vectors: Arrays) -> Iterator[Facts]:
+    def stream(self, observations: Iterator[Observation], table: VectorTable) -> Iterator[Facts]:
         for observation in observations:
-            if observation["label:id"] not in vectors:
+            if (vector := table.find(observation["label:id"])) is None:
                 ids = [each["label:id"] for each in (observation, *observations)]
-                raise self._missing([each for each in ids if each not in vectors], vectors)
-            yield {**observation, "vector": vectors[observation["label:id"]]}
+                raise self._missing([each for each in ids if table.find(each) is None], table.vectors)
+            yield {**observation, "vector": vector}
 
     def _missing(self, ids: list[str], vectors: Arrays) -> Refusal:
         return Refusal(
