@@ -22,7 +22,7 @@ from locutor.benchmark.sounds import MAKERS, log_uniform, unit
 from locutor.channel.codecs import transcode
 from locutor.channel.distortion import clipped, convolved, room_response
 from locutor.channel.filtering import curve_hz, filtered, ripple_db
-from locutor.channel.level import active_power, from_db
+from locutor.channel.level import active_power, block_powers, from_db
 from locutor.channel.noise import at_snr, coloured, excerpt
 from locutor.corpus.sample import voices
 from locutor.features.sound_classes import CLASSES, WEIGHTS, WINDOW, SoundClassifier
@@ -31,11 +31,12 @@ from locutor.files import write_text
 from locutor.io.audio import read_file
 from locutor.seeds import generator
 
-CLIPS, EPOCHS, BATCH = 24000, 30, 128
-TRAITS, HIDDEN = 32, 24
+CLIPS, EPOCHS, BATCH = 32000, 40, 128
+TRAITS, HIDDEN = 40, 24
 LEARNING_RATE, DECAY = 0.01, 0.02
-SHARES = (0.45, 0.015, 0.04, 0.05, 0.03, 0.08, 0.04, 0.2, 0.05, 0.045)  # of the clips, by class
-LEAST_ACTIVE = 20  # frames of speech that make a window an example of it
+SHARES = (0.46, 0.01, 0.025, 0.035, 0.02, 0.07, 0.03, 0.19, 0.11, 0.05)  # of the clips, by class
+LEAST_ACTIVE = 14  # frames of speech that make a window an example of it
+UNCLASSED = -1  # a window with less speech than that, which teaches only which frames are active
 AUDIBLE_DB = 25  # below the active level, down to which a frame of clean speech is active
 
 
@@ -62,17 +63,23 @@ def _windows(speech: Sequence[Array], rng: Generator) -> Iterator[tuple[Array, A
     kind = rng.choice(len(CLASSES), p=SHARES)
     length = HOP * int(rng.choice([rng.integers(40, WINDOW), WINDOW, 2 * WINDOW, 3 * WINDOW]))
     source = _voice(speech, length, rng) if kind == 0 else _sound(CLASSES[kind], speech, length, rng)
-    if rng.random() < 0.15 and length > HOP * WINDOW:  # it begins late or ends early
-        source[slice(*[(rng.integers(length // 2, length), None), (rng.integers(length // 2),)][rng.integers(2)])] = 0
-    active = power_spectra(source.astype(np.float32)).sum(axis=1) > active_power(source, RATE) / from_db(AUDIBLE_DB)
+    if rng.random() < (0.4 if kind == 0 else 0.15) and length > HOP * WINDOW:
+        source = _shortened(source, rng)
+    active = block_powers(source, HOP) > active_power(source, RATE) / from_db(AUDIBLE_DB)
     cues = speech_cues(power_spectra(_recorded(source, kind == 0, speech, rng)))
     for start in range(0, len(cues), WINDOW):
         own, padding = slice(start, start + WINDOW), max(start + WINDOW - len(cues), 0)
-        if kind == 0 and 0 < active[own].sum() < LEAST_ACTIVE:
-            continue
-        if active[own].any():
+        label = UNCLASSED if kind == 0 and active[own].sum() < LEAST_ACTIVE else kind
+        if kind == 0 or active[own].any():
             padded = np.pad(cues[own], ((0, padding), (0, 0))).astype(np.float16)
-            yield padded, np.arange(WINDOW) < WINDOW - padding, np.pad(active[own], (0, padding)), kind
+            yield padded, np.arange(WINDOW) < WINDOW - padding, np.pad(active[own], (0, padding)), label
+
+
+def _shortened(source: Array, rng: Generator) -> Array:
+    """The sound around its loudest moment, with silence in place of the rest."""
+    kept = log_uniform(rng, 0.15, 1.5) * RATE
+    start = np.abs(source).argmax() - kept * rng.uniform(0.2, 0.8)
+    return source * (np.abs(np.arange(len(source)) - start - kept / 2) < kept / 2)
 
 
 def _voice(speech: Sequence[Array], length: int, rng: Generator) -> Array:
@@ -88,9 +95,17 @@ def _voice(speech: Sequence[Array], length: int, rng: Generator) -> Array:
 def _sound(kind: str, speech: Sequence[Array], length: int, rng: Generator) -> Array:
     if kind != "crowd":
         return MAKERS[kind](length, RATE, rng)
-    room = room_response(RATE, rng.uniform(0.4, 1.2), rng.uniform(-15, -3), rng)
-    crowd = convolved(_babble(speech, length + RATE // 2, rng.integers(8, 30), rng), room)[-length:]
-    return unit(crowd) + rng.uniform(0, 0.6) * unit(sounds.clicks(length, RATE, rng))
+    room = room_response(RATE, rng.uniform(0.25, 0.9), rng.uniform(-10, 3), rng)
+    speed, talkers = rng.uniform(0.85, 1.3), round(log_uniform(rng, 3, 14))
+    babble = soxr.resample(_babble(speech, int((length + RATE) * speed), talkers, rng), RATE * speed, RATE, "LQ")
+    crowd = unit(convolved(babble, room)[-length:])
+    clatter, rumble = unit(sounds.clicks(length, RATE, rng)), unit(filtered(coloured(length, RATE, rng), _low(rng)))
+    return filtered(crowd, _low(rng)) + rng.uniform(0, 0.4) * clatter + rng.uniform(0, 0.7) * rumble
+
+
+def _low(rng: Generator) -> Array:
+    """The power gains of distance and soft furnishings, which take away the upper band."""
+    return 1 / (1 + (curve_hz(RATE) / log_uniform(rng, 400, 6000)) ** 2)
 
 
 def _babble(speech: Sequence[Array], length: int, talkers: int, rng: Generator) -> Array:
@@ -107,12 +122,12 @@ def _recorded(source: Array, spoken: bool, speech: Sequence[Array], rng: Generat
     if rng.random() < 0.65:
         kind = rng.choice(["steady"] * 5 + ["babble", "babble", "crowd", "noise", "hum", "tone", "clicks", "music"])
         if kind == "steady":
-            noise = coloured(length, RATE, rng)
+            noise = coloured(length, RATE, rng) if rng.random() < 0.65 else rng.standard_normal(length)
         elif kind == "babble" and spoken:
-            noise = _babble(speech, length, rng.integers(3, 10), rng)
+            noise = _babble(speech, length, rng.integers(3, 9), rng)
         else:
             noise = _sound("noise" if kind == "babble" else kind, speech, length, rng)
-        heard = heard + at_snr(noise, heard, RATE, (10 if kind == "music" else 2) + 35 * rng.random() ** 2)
+        heard = heard + at_snr(noise, heard, RATE, (10 if kind == "music" else 3) + 35 * rng.random() ** 2)
     if rng.random() < 0.2:
         heard = filtered(heard, _microphone(rng))
     if rng.random() < 0.08:
@@ -160,9 +175,10 @@ def gradients(model: SoundClassifier, batch: Examples) -> list[Array]:
     hidden = model.hidden(pooled)
     by_logit = np.exp(model.log_posteriors(pooled))
     by_logit[np.arange(len(pooled)), batch.classes] -= 1
+    by_logit[batch.classes == UNCLASSED] = 0
     by_hidden = by_logit @ model.to_classes[:-1].T * (hidden > 0)
     by_activity = (0.5 + 0.5 * np.tanh(model.activity(traits) / 2) - batch.active) * shares
-    by_activity *= batch.classes[:, None] == 0
+    by_activity *= np.isin(batch.classes, (0, UNCLASSED))[:, None]
     outer = np.stack(np.broadcast_arrays(by_hidden @ model.to_hidden[:-1].T, model.to_activity[:-1, 0]), axis=1)
     by_trait = np.stack([shares, by_activity], axis=2) @ outer * (traits > 0)
     layers = (batch.cues, by_trait), (traits, by_activity[..., None]), (pooled, by_hidden), (hidden, by_logit)

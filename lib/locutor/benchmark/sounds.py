@@ -84,19 +84,27 @@ def clicks(length: int, rate: int, rng: Generator) -> Array:
 
 
 def music(length: int, rate: int, rng: Generator) -> Array:
-    """One to four parts, each a melody, chords, a bass or drums."""
+    """A few parts, each a melody, chords, a bass or a drum."""
     beat, key = log_uniform(rng, 0.11, 0.5), log_uniform(rng, 80, 400)
-    parts = [_part(length, rate, rng, beat, key) for _ in range(rng.choice([1, 1, 1, 2, 3, 4]))]
-    return np.sum([unit(part) * rng.uniform(0.3, 1) for part in parts], axis=0)
+    parts = [_part(length, rate, rng, beat, key) for _ in range(rng.choice([1, 1, 1, 2, 2, 3]))]
+    parts += [_drums(length, rate, rng, beat) for _ in range(rng.choice([0, 0, 1, 2, 3]))]
+    if len(parts) > 2 and rng.random() < 0.2:
+        del parts[0]
+    return np.sum([unit(part) * log_uniform(rng, 0.15, 1) for part in parts], axis=0)
 
 
 def calls(length: int, rate: int, rng: Generator) -> Array:
-    """Gliding cries above the pitch of speech, like a bird's, a cat's or a dog's."""
+    """Gliding cries through fixed resonances: high like a bird's or a dog's, or low and drawn out like a cow's."""
     centre, timbre = log_uniform(rng, 430, 2800), _timbre(rng)[: rng.choice([1, 3, 12])]
     on, spread, rough = log_uniform(rng, 0.05, 0.9), rng.uniform(0.03, 0.3), log_uniform(rng, 0.01, 1)
+    if rng.random() < 0.3:
+        centre, timbre, on = log_uniform(rng, 70, 430), _timbre(rng), log_uniform(rng, 0.5, 2)
+    tremor = rng.choice([0, log_uniform(rng, 0.003, 0.05)])
 
     def call(size: int) -> Array:
-        hz = centre * np.exp(spread * _wander(size, rate, rng, on / 4, on))
+        hz = centre * np.exp(
+            spread * _wander(size, rate, rng, on / 4, on) + tremor * _wander(size, rate, rng, 0.005, 0.05)
+        )
         sound = unit(_oscillator(hz, rate, timbre)) + rough * rng.standard_normal(size)
         return sound * _envelope(size, rate, rng)
 
@@ -116,19 +124,20 @@ def unit(samples: Array) -> Array:
 
 
 def _part(length: int, rate: int, rng: Generator, beat: float, key: float) -> Array:
-    if rng.random() < 0.2:
-        return _events(length, rate, rng, lambda size: _drum(size, rate, rng), rng.uniform(0.1, 0.4), beat, 0)
-    bright, dull, voices = _timbre(rng), _timbre(rng)[: rng.integers(1, 8)], rng.choice([1, 1, 1, 2, 3])
-    low, fade = key * rng.choice([0.5, 1, 1, 2]), rng.choice([0, log_uniform(rng, 2, 20)])
+    bright, dull = _timbre(rng)[: rng.choice([3, 10, 80, 80])], _timbre(rng)[: rng.integers(1, 8)]
+    voices = rng.choice([1, 1, 1, 2, 3])
+    low, fade = key * rng.choice([0.35, 0.5, 1, 1, 2]), rng.choice([0, log_uniform(rng, 2, 20)])
     vibrato, vibrato_hz = rng.choice([0, log_uniform(rng, 0.003, 0.04)]), rng.uniform(4, 7.5)
     scoop, unsteady = rng.choice([0, 0, rng.uniform(-0.1, 0.05)]), rng.choice([0, log_uniform(rng, 0.001, 0.006)])
     breath, shape = log_uniform(rng, 0.001, 0.2), rng.integers(2**31)
+    chorus = rng.choice([0, 0, 0, log_uniform(rng, 0.002, 0.015)])
 
     def note(size: int) -> Array:
         seconds = np.arange(size, dtype=np.float32) / rate
         bend = vibrato * np.sin(2 * np.pi * vibrato_hz * seconds) + scoop * np.exp(-25 * seconds)
         bend = 1 + bend + unsteady * _wander(size, rate, rng, 0.03, 0.2)
         chord = [low * 2 ** (semitone / 12) * bend for semitone in rng.integers(0, 15, voices)]
+        chord += [hz * (1 + chorus) for hz in chord if chorus]
         sound = sum(_oscillator(hz, rate, bright) for hz in chord) + breath * rng.standard_normal(size, np.float32)
         if fade:  # the upper partials of a plucked string die first
             sound = sound * np.exp(-fade * seconds) + sum(_oscillator(hz, rate, dull) for hz in chord)
@@ -136,7 +145,15 @@ def _part(length: int, rate: int, rng: Generator, beat: float, key: float) -> Ar
 
     period = beat * rng.choice([1, 1, 2, 3])
     played = _events(length, rate, rng, note, period * log_uniform(rng, 0.5, 2), period, rng.choice([0, 0.4]))
+    if rng.random() < 0.15:  # a filter that moves, as a synthesiser's or a muted trumpet's does
+        return np.sum([filtered(played, _resonances(rate, rng)) * _swell(length, rate, rng) for _ in range(2)], axis=0)
     return filtered(played, _resonances(rate, rng)) if rng.random() < 0.5 else played
+
+
+def _drums(length: int, rate: int, rng: Generator, beat: float) -> Array:
+    lasting, every = log_uniform(rng, 0.04, 0.4), beat * rng.choice([0.5, 1, 1, 2])
+    hit = filtered(_drum(int(lasting * rate) + 1, rate, rng), _resonances(rate, rng))
+    return _events(length, rate, rng, lambda size: hit * log_uniform(rng, 0.3, 1), lasting, every, 0)
 
 
 def _drum(size: int, rate: int, rng: Generator) -> Array:

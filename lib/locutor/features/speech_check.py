@@ -11,7 +11,7 @@ from locutor.features.sound_classes import CLASSES, WINDOW, SoundClassifier
 from locutor.features.speech_cues import HOP, RATE, power_spectra, speech_cues
 
 SHORTEST_RECORDING_S = 0.5
-LEAST_SPEECH_S = 0.42
+LEAST_SPEECH_S = 0.4
 SILENCE_DB = -70  # below full scale, in the loudest frame: 10 steps of a 16-bit recording
 STEP = 8  # frames from one window to the next
 BLOCK_S, MARGIN_S = 32, 2  # a long recording is analysed in blocks of whole steps, each with its surroundings
@@ -60,7 +60,7 @@ def check_speech(samples: Array, rate: int) -> SpeechCheck:
         return SpeechCheck("it holds no speech, only silence or near-silence", 0.0)
     if _surplus(hearing.odds) <= 0:
         return SpeechCheck(_absence(hearing), 0.0)
-    seconds = _seconds(hearing.active & _in_windows(hearing.odds > 0, len(hearing.active)))
+    seconds = _seconds((hearing.active > 0) & _in_windows(hearing.odds > 0, len(hearing.active)))
     if seconds < LEAST_SPEECH_S:
         return SpeechCheck(f"it holds too little speech, only {seconds:.2f} s", seconds)
     return SpeechCheck("", seconds)
@@ -72,7 +72,7 @@ def _hear(samples: Array, rate: int) -> _Hearing:
     for power, own in _blocks(samples, rate):
         traits = classifier.traits(speech_cues(power)[own])
         powers.append(power[own].sum(axis=1))
-        active.append(classifier.activity(traits) > 0)
+        active.append(classifier.activity(traits))
         sums.append(np.add.reduceat(traits, np.arange(0, len(traits), STEP)))
     frames, steps = sum(map(len, powers)), np.concatenate(sums)
     span = min(WINDOW // STEP, len(steps))

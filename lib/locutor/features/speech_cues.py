@@ -43,8 +43,9 @@ def speech_cues(power: Array) -> Array:
     whole_detail = _detail(power, faintest, np.sqrt(np.sqrt(heard + faintest)))
     columns = [
         *_pitch_cues(detail),
+        (whole_detail @ _combs()).max(axis=1),
         *(_likeness(detail, lag) for lag in (1, 2, 4, 8)),
-        *(_likeness(whole_detail, lag) for lag in (4, 16)),
+        *(_likeness(whole_detail, lag) for lag in (2, 6, 16)),
         *_level_cues(bands, floor, heard.sum(axis=1) + faintest[:, 0]),
         *_shape_cues(np.log10(bands + floor), rises),
         _partials(moving + faintest),
@@ -56,7 +57,11 @@ def speech_cues(power: Array) -> Array:
 def _pitch_cues(detail: Array) -> list[Array]:
     """How well the best harmonic comb fits, its pitch, and how that pitch moves."""
     fits = detail @ _combs()  # (frames, pitches)
-    fits += 0.3 * (_shifted(fits, -1) + _shifted(fits, 1))
+    near = fits.copy()  # the best fit within half a semitone, since the next frame's pitch may have moved
+    for _ in range(2):
+        np.maximum(near[:, 1:], near[:, :-1], out=near[:, 1:])
+        np.maximum(near[:, :-1], near[:, 1:], out=near[:, :-1])
+    fits += 0.5 * (_shifted(near, -1) + _shifted(near, 1))
     best = fits[:, 1:-1].argmax(axis=1) + 1
     below, fit, above = (fits[np.arange(len(fits)), best + side] for side in (-1, 0, 1))
     peak = best + np.clip((above - below) / np.maximum(2 * (2 * fit - above - below), 1e-6), -0.5, 0.5)
@@ -85,7 +90,9 @@ def _level_cues(bands: Array, floor: Array, heard: Array) -> list[Array]:
     level = np.log10(total)
     peak = np.log10(_surrounding(total[:, None], np.maximum)[:, 0])
     changes = [np.tanh(_shifted(level, lag) - level) for lag in (-6, -2, 2, 6)]
-    return [level - peak, np.log10(total / floor.sum(axis=1)), np.log10(np.minimum(total / heard, 1)), *changes]
+    dip = np.log10(_surrounding(heard[:, None], np.minimum)[:, 0])
+    heights = total / floor.sum(axis=1), np.minimum(total / heard, 1)
+    return [level - peak, *np.log10(heights), np.tanh(np.log10(heard) - dip), *changes]
 
 
 def _shape_cues(levels: Array, rises: Array) -> list[Array]:
@@ -93,6 +100,7 @@ def _shape_cues(levels: Array, rises: Array) -> list[Array]:
     shape = levels - levels.mean(axis=1, keepdims=True)
     changes = [np.sqrt((_shifted(shape, lag) - _shifted(shape, -lag)).std(axis=1)) for lag in (1, 4)]
     usual = _mean_around(shape, 24)
+    changes.append(np.sqrt(np.abs(shape - _mean_around(shape, 1)).mean(axis=1)))  # noise flutters, formants glide
     parts = [np.sqrt(part.mean(axis=1)) for part in np.split(rises, [2, 4, 7], axis=1)]
     return [*changes, *parts, *(part.mean(axis=1) for part in np.split(shape - usual, [2, 4, 7], axis=1)[:3])]
 
