@@ -53,6 +53,17 @@ def test_their_sessions_are_compared_with_their_true_speakers(sre, tmp_path):
     assert "2 of the target trials are same-session" in " ".join(divide(load(tmp_path, sre)).notes)
 
 
+def test_a_recording_of_its_own_is_no_known_session(sre, tmp_path):
+    write(sre / "enroll/segments", "".join(f"{m}-e {m}-e 0 0.1\n" for m in "789"))
+    write(sre / "test/segments", "".join(f"t{n} t{n} 0 0.1\n" for n in range(4)))
+    assert "Caution: no sessions are named" in " ".join(divide(load(tmp_path, sre)).notes)
+
+
+def test_one_name_for_all_the_tests_merges_no_speakers(sre, tmp_path):
+    write(sre / "test/utt2spk", "".join(f"t{n} unknown\n" for n in range(4)))
+    assert divide(load(tmp_path, sre)).evaluation.trials.test_speakers.tolist() == ["9", "7", "7", "~t3"]
+
+
 def test_they_leak_by_overlapping_their_enrolment(sre, tmp_path):
     write(sre / "test/wav.scp", "".join(f"t{n} {sre}/{'9-e' if n == 0 else f't{n}'}.wav\n" for n in range(4)))
     write(sre / "test/segments", "".join(f"t{n} t{n} 0 0.09\n" for n in range(4)))

@@ -7,7 +7,6 @@ from functools import cached_property
 
 from locutor.io.decoding.formats import SUFFIXES
 
-ENDINGS = SUFFIXES | {".m4a", ".mp4"}  # VoxCeleb2's and SRE21's lists have these, whatever the audio was converted to
 SIDES = {"a": "a", "b": "b", "0": "a", "1": "b", "left": "a", "right": "b"}  # as a manifest's `channel`
 
 Index = dict[str, list[str]]
@@ -17,7 +16,7 @@ def bare(name: str) -> str:
     """A path with forward slashes and composed accents, and without an audio suffix."""
     name = unicodedata.normalize("NFC", name).replace("\\", "/").removeprefix("./")
     stem, dot, suffix = name.rpartition(".")
-    return stem if dot + suffix.lower() in ENDINGS else name
+    return stem if dot + suffix.lower() in SUFFIXES else name
 
 
 def split_side(name: str) -> tuple[str, str]:

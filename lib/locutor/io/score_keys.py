@@ -81,15 +81,13 @@ def with_speakers(listed: TrialList, target: Array, utt2spk: Path | None = None)
 
 
 def _places(ids: Sequence[str], among: Sequence[str]) -> Array:
-    """Where each id is, or -1. It may be spelt another way there, provided that neither side has a second candidate."""
+    """Where each id is, or -1. If none is there as written, other spellings count, where they pair one to one."""
     place = {name: index for index, name in enumerate(among)}
-    places = np.array([place.get(name, -1) for name in ids], np.int64)
-    spelt, index = places < 0, IdIndex(among)
-    for at in np.flatnonzero(spelt):
-        if len(found := index.matches(ids[at])) == 1:
-            places[at] = place[found[0]]
-    places[spelt & (np.bincount(places + 1)[places + 1] > 1)] = -1
-    return places
+    if not place.keys().isdisjoint(ids):
+        return np.array([place.get(name, -1) for name in ids], np.int64)
+    matches = map(IdIndex(among).matches, ids)
+    places = np.array([place[found[0]] if len(found) == 1 else -1 for found in matches], np.int64)
+    return np.where(np.bincount(places + 1)[places + 1] > 1, -1, places)
 
 
 def _distinct(path: Path, scores: Array, target: Array, models: Coded, tests: Coded) -> Scored:

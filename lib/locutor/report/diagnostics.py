@@ -37,8 +37,8 @@ def breakdown(label: str, results: Results) -> Diagnosis | None:
     parts = {(name, group): part for name, result in names.items() for group, part in _parts(result, label, results)}
     lines = [
         {**identity(names[name], results), "group": group, "oracle": names[name].row.oracle, **part.counts}
-        | with_interval("eer", part.result and part.result.estimate("eer"))
-        | with_interval("min_dcf", part.result and part.result.estimate("min_dcf"))
+        | with_interval("eer", part.result.estimate("eer") if part.result else None)
+        | with_interval("min_dcf", part.result.estimate("min_dcf") if part.result else None)
         for (name, group), part in parts.items()
     ]
     groups = list(dict.fromkeys(group for _, group in parts))

@@ -132,8 +132,8 @@ def _sizes(trials: Trials, background: list[Utterance]) -> str:
 
 def _session_caution(models: Models, tests: Sequence[Utterance], targets: Trials) -> str:
     """Nothing only if every target trial is known to cross sessions: both sides name theirs, under one speaker."""
-    named_tests = np.array([bool(test.session) for test in tests])
-    named_models = np.array([all(utterance.session for utterance in own) for own in models.values()])
+    named_tests = np.array(list(map(_names_session, tests)))
+    named_models = np.array([all(map(_names_session, own)) for own in models.values()])
     if not named_tests.any() and not named_models.any():
         return f"{CAUTION}no sessions are named, so trials count as same-session, and error rates may be optimistic."
     shared = shares_session(models, tests, targets) & named_tests[targets.test_index]
@@ -150,3 +150,8 @@ def _session_caution(models: Models, tests: Sequence[Utterance], targets: Trials
         if said
         else ""
     )
+
+
+def _names_session(utterance: Utterance) -> bool:
+    """A Kaldi segment that is a whole recording gets its own id as its session, which says nothing."""
+    return utterance.session not in ("", utterance.id)

@@ -36,15 +36,22 @@ def identify(
     """
     ids, count = [*models, *(test.id for test in tests)], len(models)
     found = infer_speakers(ids[:count], ids[count:], trials.model_index, trials.test_index, trials.target)
-    units = np.r_[found.models, found.tests]
+    same_unit = links([*found.models.tolist(), *found.tests.tolist()])
     recordings = [*models.values(), *([test] for test in tests)]
     owners = np.repeat(np.arange(len(ids)), [len(own) for own in recordings])
     speakers = [utterance.speaker for own in recordings for utterance in own]
-    groups = components(len(ids), np.hstack([links(units.tolist()), owners[links(speakers)]]))
-    if groups.max() + 1 < len(np.unique(units)):
-        units = first_members(groups, ids, count)
-    names = _common_names(speakers, groups[owners].tolist(), everyone)
+    own_groups = components(len(ids), same_unit)
+    groups = components(len(ids), np.hstack([same_unit, owners[links(speakers)]]))
+    units, names = np.r_[found.models, found.tests], dict[str, str]()
+    if _merged(groups, trials) == _merged(own_groups, trials):  # else the corpus's "speakers" are folders or calls
+        names = _common_names(speakers, groups[owners].tolist(), everyone)
+        units = first_members(groups, ids, count) if groups.max() < own_groups.max() else units
     return replace(trials, model_speakers=units[:count], test_speakers=units[count:]), names, found.method
+
+
+def _merged(groups: np.ndarray, trials: Trials) -> int:
+    """How many trials have one group on both sides."""
+    return int(np.count_nonzero(groups[trials.model_index] == groups[len(trials.models) + trials.test_index]))
 
 
 def renamed(utterances: Iterable[Utterance], names: Mapping[str, str]) -> list[Utterance]:
