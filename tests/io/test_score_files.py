@@ -174,7 +174,9 @@ def test_the_sides_of_a_call_are_two_tests(write, key_head, key_form, head, form
 
 def test_a_missing_score_is_not_filled_from_a_similar_id(write):
     with pytest.raises(Refusal, match=r"1 of the 5 trials .* have no score"):
-        read_scored(write("s", "{model} {test} {score}", tail="007 x 0.5\n"), write("key", KEY, tail="007 a/x target\n"))
+        read_scored(
+            write("s", "{model} {test} {score}", tail="007 x 0.5\n"), write("key", KEY, tail="007 a/x target\n")
+        )
 
 
 def test_scores_without_sides_serve_only_where_a_call_has_one(write):

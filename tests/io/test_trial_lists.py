@@ -87,6 +87,10 @@ def test_an_enrolment_id_may_start_with_a_hash_or_hold_a_comma(tmp_path):
     assert read_enrolment(path, "x,y".__eq__) == {"# 1": ["x,y"], "#2": ["z"]}
 
 
+def test_an_enrolments_header_decides_its_separator(tmp_path):
+    assert read_enrolment(write(tmp_path / "e", "model\tutterance\nAna Ruiz\tx\n")) == {"Ana Ruiz": ["x"]}
+
+
 @pytest.fixture
 def listed(tmp_path):
     tree(tmp_path / "c")

@@ -8,6 +8,7 @@ NIST from SRE16 on         a table with the headings modelid, segment and, optio
 
 import re
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 from locutor.errors import Refusal
@@ -20,7 +21,8 @@ HEADINGS = {"speaker": "model"} | dict.fromkeys(("utterance", "utterances", "pat
 
 def read_enrolment(path: Path, is_id: Callable[[str], bool] = lambda _: False) -> dict[str, list[str]]:
     """Each model's utterances, with `:a` or `:b` where the list has sides. Commas divide a cell unless it `is_id`."""
-    entries = list(rows(path, _fits))
+    headed = any(_roles(cells) for _, cells in islice(rows(path, _is_header), HEAD_LINES))
+    entries = list(rows(path, _is_header if headed else _fits))
     start = next((at + 1 for at, (_, cells) in enumerate(entries[:HEAD_LINES]) if _roles(cells)), 0)
     below = [cells for _, cells in entries[start:][:HEAD_LINES] if not is_marked(cells)]
     header = entries[start - 1][1] if start else []
@@ -46,6 +48,10 @@ def read_enrolment(path: Path, is_id: Callable[[str], bool] = lambda _: False) -
 
 def _fits(cells: list[str]) -> bool:
     return len(cells) > 1 and not re.search(r"\s", cells[0].removeprefix("# ")) and cells[0] != "#"
+
+
+def _is_header(cells: list[str]) -> bool:
+    return bool(_roles(cells))
 
 
 def _roles(cells: list[str]) -> list[str]:
