@@ -41,9 +41,10 @@ experiments: {}
 
 # `sample` (synthetic voices, generated here), `librispeech` (a download), or the path of a folder or manifest.
 corpus: sample
-layout: auto # recognised from the folder; or manifest, kaldi, tree, pattern, librispeech, ahumada
+layout: auto # recognised from the folder; or name one from docs/corpus.md, such as tree, kaldi or voxceleb
 pattern: null # a regular expression over file paths, whose named groups become manifest columns
 raw: null # the format of files without a header, such as {rate: 8000, encoding: ALAW}
+channel: null # of stereo files, from 0, where the corpus does not say; mono files are read as they are
 trials: null # a trial list, scored exactly as given; by default, every same-sex pair of a model and a test
 enrolment: null # models and their utterances; without it, a model in `trials` is a speaker or an utterance
 background: null # a separate corpus that trains the UBM, the subspaces and the cohorts

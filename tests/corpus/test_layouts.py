@@ -165,10 +165,9 @@ def test_measurements_that_are_incomplete_or_contradictory_are_refused(tmp_path,
             load(tmp_path, ahumada, ahumada={"measurements": str(write(tmp_path / "lines.csv", text))})
 
 
-@pytest.mark.skipif(not shutil.which("sox"), reason="headerless audio is written as a sox command")
 def test_headerless_audio_reads_back_from_a_written_folder(tmp_path, ahumada):
     corpus = load(tmp_path, ahumada)
     write_data_folders(corpus, divide(corpus, corpus.selections["fa"]).evaluation, tmp_path / "k")
-    again = load(tmp_path, tmp_path / "k/test", allow_commands=True).utterances.values()
+    again = load(tmp_path, tmp_path / "k/test").utterances.values()
     assert {u.rate for u in again} == {8000, 16000}
     assert all((u.digest, u.rate) == (corpus.utterances[u.id].digest, corpus.utterances[u.id].rate) for u in again)

@@ -168,3 +168,32 @@ def test_check_prints_the_summary_and_the_protocol_and_leaves_nothing(tmp_path, 
     files[0].write_bytes(b"")
     with pytest.raises(Refusal, match="empty"):
         check("c")
+
+
+def test_check_shows_the_speakers_that_it_inferred_and_the_audio_that_it_left_out(tmp_path, capsys):
+    tree(tmp_path / "c")
+    write(tmp_path / "c/s0/v0/old.SHN", "shorten")
+    check(str(tmp_path / "c"))
+    printed = capsys.readouterr().out
+    assert "layout tree. Its speakers include s0 (sessions v0, v1), s1" in printed
+    assert "1 audio files of c are left out: s0/v0/old.SHN. Convert .shn" in printed
+
+
+def test_audio_that_a_manifest_reaches_through_a_link_is_not_left_out(tmp_path):
+    tree(tmp_path / "c/audio", 1, 1)
+    (tmp_path / "link").symlink_to(tmp_path / "c/audio")
+    write(tmp_path / "c/manifest.csv", "path,speaker\n../link/s0/v0/0.wav,s\n")
+    assert load(tmp_path, tmp_path / "c").notes[0] == "1 audio files of c are left out: audio/s0/v0/1.wav."
+
+
+def test_one_setting_chooses_the_channel_of_every_stereo_file(tmp_path, capsys):
+    first, *_ = tree(tmp_path / "c")
+    soundfile.write(first, np.column_stack([burst("left"), burst("right")]), 8000, "FLOAT")
+    with pytest.raises(Refusal, match=r"--channel.*`channel` in the config"):
+        check(str(tmp_path / "c"))
+    check(str(tmp_path / "c"), channel=1)
+    assert "No faults." in capsys.readouterr().out
+    for channel, side in enumerate(("left", "right")):
+        corpus = load(tmp_path, tmp_path / "c", channel=channel)
+        np.testing.assert_array_equal(read(corpus.utterances["s0/v0/0"])[0], burst(side))
+        assert corpus.utterances["s0/v0/1"].channel is None

@@ -10,13 +10,14 @@ import typer
 
 def check(
     path: Annotated[str, typer.Argument(help="A corpus folder, a manifest, sample or librispeech.")],
-    layout: Annotated[str, typer.Option(help="manifest, kaldi, tree, pattern, librispeech or ahumada.")] = "auto",
+    layout: Annotated[str, typer.Option(help="Such as tree, kaldi or voxceleb, if auto is wrong.")] = "auto",
     pattern: Annotated[str | None, typer.Option(help="A regular expression whose named groups are columns.")] = None,
     trials: Annotated[str | None, typer.Option(help="A trial list: Kaldi, VoxCeleb or ALIZE NDX.")] = None,
     enrolment: Annotated[str | None, typer.Option(help="A list of models and their utterances.")] = None,
     background: Annotated[str | None, typer.Option(help="A separate training corpus.")] = None,
     allow_commands: Annotated[bool, typer.Option("--allow-commands", help="Run the commands in wav.scp.")] = False,
     on_bad_audio: Annotated[str, typer.Option(help="refuse, or skip to see the corpus without it.")] = "refuse",
+    channel: Annotated[int | None, typer.Option(help="The channel of stereo files, from 0.")] = None,
     raw_rate: Annotated[int | None, typer.Option(help="Read headerless files as 16-bit audio at this rate.")] = None,
 ) -> None:
     """Summarise a corpus and list everything wrong with it, without training anything.
@@ -36,12 +37,13 @@ def check(
         "background": background,
         "allow_commands": allow_commands,
         "on_bad_audio": on_bad_audio,
+        "channel": channel,
         "raw": None if raw_rate is None else {"rate": raw_rate},
     }
     settings = CorpusSettings.parse(given, "")
     with TemporaryDirectory(prefix="locutor-") as scratch:  # a check leaves nothing behind but a download
         corpus = load_corpus(settings, Path("data"), Path(scratch))
-    print(corpus.description, "", *_aligned(corpus.summary), "", *corpus.notes, sep="\n")
+    print(corpus.description, "", *_aligned(corpus.summary), "", *corpus.inferred, *corpus.notes, sep="\n")
     for fault in corpus.dropped.values():
         print(f"Dropped {fault}")
     print(*make_protocol(corpus, settings).notes, sep="\n")

@@ -4,7 +4,9 @@ import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,12 +14,13 @@ import numpy as np
 
 from locutor.errors import Refusal
 from locutor.files import signature, write_text
-from locutor.io.audio import read, samples_digest
+from locutor.io.audio import rate_and_channels, read, samples_digest
 from locutor.io.utterance import Utterance
 from locutor.progress import in_threads
 
 SNR_SECONDS = 120  # the SNR of a longer utterance is estimated from its beginning
 FULL_SCALE = 0.98  # the loudest G.711 codes lie just above this
+BATCHES = 2000  # at most, since a thread's task costs more memory than its finding
 SOURCES = ("io/audio.py", "io/decoding/*.py", "corpus/checks.py", "channel/level.py")  # an edit outdates the findings
 DECODERS = ("soundfile", "av")  # and so does an upgrade
 
@@ -28,6 +31,7 @@ class Finding(NamedTuple):
     digest: str
     snr_db: float
     clipped: float  # the share of samples at full scale
+    channel: int | None  # the one that was read
 
 
 @dataclass(frozen=True)
@@ -37,14 +41,17 @@ class Inspection:
     faults: dict[str, str]  # by id
 
 
-def inspect(utterances: Sequence[Utterance], store: Path) -> Inspection:
-    """Check the audio, decoding only what `store` does not already describe."""
+def inspect(utterances: Sequence[Utterance], store: Path, channel: int | None = None) -> Inspection:
+    """Check the audio, decoding only what `store` does not already describe. `channel` is the corpus-wide choice."""
     signatures = {path: signature(path) for path in {utterance.path for utterance in utterances}}
-    keys = {u.id: repr((u.path, signatures[u.path], u.channel, u.start, u.end, u.raw)) for u in utterances}
+    keys = {u.id: repr((u.path, signatures[u.path], u.channel, channel, u.start, u.end, u.raw)) for u in utterances}
     known, faults = _remembered(store), {}
     pending = [utterance for utterance in utterances if keys[utterance.id] not in known]
     try:
-        outcomes = in_threads(f"Checking {len(pending):,} recordings", _examine, pending)
+        size = len(pending) // BATCHES + 1
+        batches = [pending[first : first + size] for first in range(0, len(pending), size)]
+        title = f"Checking {len(pending):,} recordings"
+        outcomes = chain.from_iterable(in_threads(title, partial(_examine_all, channel), batches))
         for utterance, outcome in zip(pending, outcomes, strict=True):
             if isinstance(outcome, str):
                 faults[utterance.id] = outcome
@@ -55,24 +62,37 @@ def inspect(utterances: Sequence[Utterance], store: Path) -> Inspection:
             current = {key: known[key] for key in keys.values() if key in known}
             write_text(store, json.dumps({"version": _version(), "findings": current}))
     findings = {name: known[key] for name, key in keys.items() if name not in faults}
-    usable = [
-        replace(u, rate=found.rate, seconds=found.seconds, digest=found.digest, signature=signatures[u.path])
-        for u in utterances
-        if (found := findings.get(u.id))
-    ]
+    usable = [_measured(u, findings[u.id], signatures[u.path]) for u in utterances if u.id in findings]
     return Inspection(usable, findings, faults)
 
 
-def _examine(utterance: Utterance) -> Finding | str:
+def _measured(utterance: Utterance, found: Finding, stamp: str) -> Utterance:
+    rate, seconds, digest, _, _, channel = found
+    return replace(utterance, rate=rate, seconds=seconds, digest=digest, channel=channel, signature=stamp)
+
+
+def _examine_all(channel: int | None, utterances: Sequence[Utterance]) -> list[Finding | str]:
+    return [_examine(utterance, channel) for utterance in utterances]
+
+
+def _examine(utterance: Utterance, channel: int | None) -> Finding | str:
     from locutor.channel.level import estimate_snr_db
 
     try:
+        if (
+            channel is not None
+            and utterance.channel is None
+            and rate_and_channels(utterance.path, utterance.raw)[1] > 1
+        ):
+            utterance = replace(utterance, channel=channel)
         samples, rate = read(utterance)
     except Refusal as fault:
         return str(fault)
     clipped = np.count_nonzero(samples >= FULL_SCALE) + np.count_nonzero(samples <= -FULL_SCALE)
     snr_db = float(estimate_snr_db(samples[: SNR_SECONDS * rate], rate))
-    return Finding(rate, len(samples) / rate, samples_digest(samples), snr_db, float(clipped / len(samples)))
+    return Finding(
+        rate, len(samples) / rate, samples_digest(samples), snr_db, float(clipped / len(samples)), utterance.channel
+    )
 
 
 def _version() -> str:

@@ -45,12 +45,14 @@ class Corpus:
     dropped: Mapping[str, str] = field(default_factory=dict)  # the fault of each id, under `on_bad_audio: skip`
     listed: ListedTrials | None = None  # the user's trials
     enrolments: Models = field(default_factory=dict)  # the user's models
+    inferred: tuple[str, ...] = ()  # for each corpus, its layout and a few of its speakers and sessions
 
 
 def load_corpus(settings: CorpusSettings, data: Path, cache: Path) -> Corpus:
     """Read, check and summarise the corpus. Only a download goes under `data`, and all else under `cache`."""
     data, cache, faults = data.absolute(), cache.absolute(), list[str]()
     listing = _attempt(faults, lambda: _listing(settings.corpus, settings, data, cache, settings.layout)) or Listing()
+    _prefer_own_trials(listing, settings)
     if settings.background:
         _add_background(listing, _attempt(faults, lambda: _background_listing(settings, data, cache)) or Listing())
     faults += listing.faults + ([] if settings.allow_commands else forbidden(listing.utterances))
@@ -64,7 +66,7 @@ def load_corpus(settings: CorpusSettings, data: Path, cache: Path) -> Corpus:
         faults += checked.faults.values()
     faults += _emptied(listing.utterances, dropped, settings)
     known = {u.id: u for u in (*listing.utterances, *checked.usable) if u.id not in dropped}
-    enrolments, listed = _own_lists(settings, listing, Directory(known.values(), dropped), faults)
+    enrolments, listed = _own_lists(settings, listing, Directory(known.values(), dropped, listing.aliases), faults)
     names = listed.speakers if listed else {}
     refuse(faults + _leaks(renamed(known.values(), names), enrolments, listed, bool(settings.background)))
 
@@ -83,6 +85,7 @@ def load_corpus(settings: CorpusSettings, data: Path, cache: Path) -> Corpus:
         dropped=dropped,
         listed=listed,
         enrolments=enrolments,
+        inferred=tuple(listing.inferred),
     )
 
 
@@ -126,6 +129,23 @@ def _background_listing(settings: CorpusSettings, data: Path, cache: Path) -> Li
     return _listing(source, settings, data, cache, "auto") if settings.pattern and not listing.utterances else listing
 
 
+def _prefer_own_trials(listing: Listing, settings: CorpusSettings) -> None:
+    """A list may evaluate speakers whom the distributor meant for training, as VoxCeleb1-E does."""
+    if not settings.trials:
+        listing.notes += filter(None, [listing.unused_trials])
+        if listing.official_roles and listing.trials:
+            listing.notes.append(f"The trials are the corpus's official list, {listing.trials.name}.")
+        return
+    trained = {utterance.speaker for utterance in listing.utterances if utterance.role == "background"}
+    if not (listing.official_roles and trained):
+        return
+    _, listed = _own_lists(settings, listing, Directory(listing.utterances), [])  # its faults are found again later
+    evaluated = {u.speaker for own in (*listed.models.values(), listed.tests) for u in own} if listed else set()
+    if moved := trained & evaluated:
+        listing.utterances = [replace(u, role="test") if u.speaker in moved else u for u in listing.utterances]
+        listing.notes.append(f"The list evaluates {len(moved):,} speakers of the training part, so they train nothing.")
+
+
 def _add_background(listing: Listing, other: Listing) -> None:
     """All of the other corpus trains the models, in place of any background that the main one has."""
     own = [utterance for utterance in listing.utterances if utterance.role != "background"]
@@ -139,13 +159,15 @@ def _add_background(listing: Listing, other: Listing) -> None:
     listing.selections = {name: s.model_copy(update={"background": {}}) for name, s in listing.selections.items()}
     listing.faults += other.faults
     listing.notes += other.notes
+    listing.inferred += other.inferred
 
 
 def _check_audio(utterances: list[Utterance], settings: CorpusSettings, cache: Path) -> Inspection:
     allowed = [utterance for utterance in utterances if settings.allow_commands or not utterance.command]
     readable, failed = run_commands(allowed, cache / "decoded")
     sources = repr([source and _located(source) for source in (settings.corpus, settings.background)])
-    checked = inspect(readable, cache / f"findings-{hashlib.sha256(sources.encode()).hexdigest()[:12]}.json")
+    store = cache / f"findings-{hashlib.sha256(sources.encode()).hexdigest()[:12]}.json"
+    checked = inspect(readable, store, settings.channel)
     return replace(checked, faults=failed | checked.faults)
 
 
@@ -204,7 +226,8 @@ def _name(source: str) -> str:
     path = _located(source)
     if source in ("sample", "librispeech") or path.is_dir():
         return path.name
-    return path.parent.name if path.stem.lower() in ("manifest", "wav") else path.stem
+    stem = Path(path.name.removesuffix(".gz")).stem
+    return path.parent.name if stem.lower() in ("manifest", "wav") else stem
 
 
 def _description(settings: CorpusSettings, utterances: list[Utterance]) -> str:

@@ -7,7 +7,10 @@ from pydantic import AfterValidator, Field
 
 from locutor.options import Options
 
-Layout = Literal["auto", "manifest", "kaldi", "tree", "pattern", "librispeech", "librispeech-protocol", "ahumada"]
+Layout = Literal[
+    "auto", "manifest", "kaldi", "lhotse", "tree", "pattern", "librispeech", "librispeech-protocol", "ahumada",
+    "voxceleb", "timit", "vctk", "cn-celeb", "common-voice", "voxforge",
+]  # fmt: skip
 
 
 def _names_a_speaker(pattern: str) -> str:
@@ -85,6 +88,11 @@ class CorpusSettings(Options):
         default=None, description="A regular expression over file paths. Its named groups become manifest columns."
     )
     raw: RawFormat | None = Field(default=None, description="The format of audio files that have no standard header.")
+    channel: int | None = Field(
+        default=None,
+        ge=0,
+        description="The channel, from 0, of each multichannel file for which the corpus names none.",
+    )
     ahumada: AhumadaOptions = Field(
         default=AhumadaOptions(), description="File names and formats of the Ahumada corpus."
     )

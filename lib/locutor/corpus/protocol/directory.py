@@ -18,9 +18,12 @@ CHANNELS = {"a": 0, "b": 1}
 class Directory:
     """Finds an utterance by its id or, as VoxCeleb's and ALIZE's lists do, by the end of its path."""
 
-    def __init__(self, utterances: Iterable[Utterance], dropped: Collection[str] = ()) -> None:
+    def __init__(
+        self, utterances: Iterable[Utterance], dropped: Collection[str] = (), aliases: Mapping[str, str] | None = None
+    ) -> None:
         self.by_id = {utterance.id: utterance for utterance in utterances}
         self.dropped = dropped
+        self.aliases = aliases or {}
 
     @cached_property
     def by_ending(self) -> Mapping[str, Sequence[Utterance]]:
@@ -37,8 +40,8 @@ class Directory:
 
     def find(self, name: str) -> Utterance | None:
         """A name that fits two utterances finds neither."""
-        if name in self.by_id:
-            return self.by_id[name]
+        if exact := self.by_id.get(self.aliases.get(name, name)):
+            return exact
         written, side = split_side(name)
         if side:
             return self._side(written, side)

@@ -4,6 +4,7 @@ The corpus is licensed, and this reader has met only a mock of it. The reports n
 `fa` and `lnorm`, their sessions: those below are assumed.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,8 +20,8 @@ TARGETS = 50
 ENROLMENT_TASKS = ("D",)
 
 
-def read_ahumada(folder: Path, options: AhumadaOptions) -> Listing:
-    listing = read_pattern(folder, options.pattern)
+def read_ahumada(folder: Path, audio: Sequence[str], options: AhumadaOptions) -> Listing:
+    listing = read_pattern(folder, audio, options.pattern)
     measured = _measurements(Path(options.measurements).expanduser(), listing) if options.measurements else {}
     listing.utterances = [_completed(utterance, options, measured) for utterance in listing.utterances]
     listing.selections = _selections(listing.utterances, options)

@@ -1,13 +1,11 @@
 """Kaldi data folders: `wav.scp` and `utt2spk`, with `segments` and `spk2gender` where they exist."""
 
-import os
-import re
-from dataclasses import replace
 from pathlib import Path
 
-from locutor.corpus.readers.listing import FOLDER_ROLES, Listing
+from locutor.corpus.kaldi_audio import Recording, recording_of
+from locutor.corpus.readers.listing import Listing, merge_repeats
+from locutor.corpus.readers.paths import command_home, locate, role_named, session_folder
 from locutor.io.tables import lines
-from locutor.io.utterance import grouped
 
 Entries = dict[str, tuple[str, str]]  # the first field of each line, to the line's place and the rest of it
 
@@ -21,8 +19,8 @@ def read_kaldi(folder: Path) -> Listing:
     """One data folder, or several whose names give their roles. A `trials` file among them is used."""
     listing, folders = Listing(), kaldi_folders(folder) or [folder]
     for each in folders:
-        _read_folder(each, "" if each == folder else _role(each.name), listing)
-    _merge_repeats(listing)
+        _read_folder(each, "" if each == folder else role_named(each.name), listing)
+    merge_repeats(listing)
     found = [path for place in dict.fromkeys([folder, *folders]) if (path := place / "trials").is_file()]
     if len(found) == 1:
         listing.trials = found[0]
@@ -32,18 +30,14 @@ def read_kaldi(folder: Path) -> Listing:
     return listing
 
 
-def _role(name: str) -> str:
-    """The last word that names a role decides, so that `sre16_eval_enroll` enrols."""
-    roles = [FOLDER_ROLES[word] for word in re.findall("[a-z]+", name.lower()) if word in FOLDER_ROLES]
-    return "enrol" if "enrol" in roles else "".join(roles[-1:])
-
-
 def _read_folder(folder: Path, role: str, listing: Listing) -> None:
     recordings, speakers = (_entries(folder / name, listing) for name in ("wav.scp", "utt2spk"))
-    segments, sexes, sessions = (
+    segments, sexes, some_sexes, sessions, originals = (
         _entries(folder / name, listing) if (folder / name).exists() else {}
-        for name in ("segments", "spk2gender", "utt2session")
+        for name in ("segments", "spk2gender", "spk2sex", "utt2session", "utt2name")
     )
+    sexes |= some_sexes
+    listing.aliases |= {name: original for name, (_, original) in originals.items()}
     source = "segments" if segments else "wav.scp"
     for name in sorted(speakers.keys() ^ (segments or recordings).keys()):
         where, lacking = (
@@ -62,11 +56,13 @@ def _read_folder(folder: Path, role: str, listing: Listing) -> None:
             )
             listing.faults.append(f"{where}: {cause}. Correct this line.")
             continue
-        (path, command), speaker = places[recording], speakers[name][1]
-        session = sessions[name][1] if name in sessions else _session(path, speaker) or (recording if segments else "")
-        row = {"utterance": name, "path": path, "speaker": speaker, "session": "" if session == "-" else session}
-        row |= {"sex": sexes.get(speaker, ("", ""))[1], "role": role}
-        listing.add(where, row | dict(zip(("start", "end", "channel"), times, strict=False)), command=command)
+        ((path, channel, raw), command), speaker = places[recording], speakers[name][1]
+        shown = session_folder(path, speaker) or (recording if segments else "")
+        session = sessions[name][1] if name in sessions else shown
+        row = {"utterance": listing.aliases.get(name, name), "path": path, "speaker": speaker, "role": role}
+        row |= {"session": "" if session == "-" else session, "sex": sexes.get(speaker, ("", ""))[1]}
+        row |= {"channel": "" if channel is None else str(channel)}
+        listing.add(where, row | dict(zip(("start", "end", "channel"), times, strict=False)), command=command, raw=raw)
 
 
 def _entries(path: Path, listing: Listing) -> Entries:
@@ -84,33 +80,10 @@ def _entries(path: Path, listing: Listing) -> Entries:
     return entries
 
 
-def _locate(folder: Path, entry: str) -> tuple[str, str]:
-    """A file, or a command and the folder to run it in. Relative paths start at the recipe, somewhere above."""
-    places = (folder, *folder.parents)
+def _locate(folder: Path, entry: str) -> tuple[Recording, str]:
+    """A file, or a command and the folder to run it in."""
+    if own := recording_of(entry):
+        return own._replace(path=locate(folder, own.path)), ""
     if entry.endswith("|"):
-        relative = [
-            word for word in re.findall(r"[^\s'\"|]+", entry) if word[0] != "/" and re.search(r"\w[./]\w", word)
-        ]
-        home = next((place for place in places if any(os.path.lexists(place / word) for word in relative)), folder)
-        return str(home), entry.removesuffix("|").strip()
-    written = entry.strip("\"'").replace("\\", "/")
-    file = next((place / written for place in places if os.path.lexists(place / written)), folder / written)
-    return os.path.normpath(file), ""
-
-
-def _session(path: str, speaker: str) -> str:
-    """Kaldi has no sessions, but audio that lies in `speaker/session/` shows them."""
-    *_, above, session, _ = ["", "", *path.split("/")]
-    return session if above == speaker else ""
-
-
-def _merge_repeats(listing: Listing) -> None:
-    """Subsets repeat the utterances of their parent, and an utterance may both enrol and be tested."""
-    merged = []
-    for name, copies in grouped(listing.utterances, "utterance").items():
-        roles = {copy.role for copy in copies} - {""}
-        if len(roles) > 1 and "background" in roles:
-            listing.faults.append(f"'{name}' is evaluated and is in a training folder, which is a leak. Remove one.")
-        role = roles.pop() if len(roles) == 1 else ""
-        merged += [replace(copy, role=role) for copy in copies] if len(copies) > 1 else copies
-    listing.utterances = merged
+        return Recording(command_home(folder, entry)), entry.removesuffix("|").strip()
+    return Recording(locate(folder, entry)), ""

@@ -1,13 +1,12 @@
 """LibriSpeech (Panayotov et al. 2015): the corpus as distributed, and the protocol behind the published tables."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from locutor.corpus.readers.listing import Listing
-from locutor.io.audio import audio_files
 from locutor.io.tables import lines
 from locutor.io.utterance import Utterance
 
@@ -44,7 +43,7 @@ def is_protocol(utterances: Collection[Utterance]) -> bool:
     return len(utterances) == len(committed) and all((u.id, u.role) in committed for u in utterances)
 
 
-def read_librispeech(folder: Path) -> Listing:
+def read_librispeech(folder: Path, audio: Sequence[str]) -> Listing:
     """Everything in the folder, with a chapter as a session. Sexes come from SPEAKERS.TXT, here or just above."""
     listing = Listing()
     tables = [
@@ -52,7 +51,7 @@ def read_librispeech(folder: Path) -> Listing:
     ]
     rows = [line.split("|") for table in tables[:1] for line in lines(table) if line[0] != ";" and "|" in line]
     sexes = {row[0].strip(): row[1].strip() for row in rows}
-    for file in audio_files(folder):
+    for file in map(Path, audio):
         if found := FILE.search(file.as_posix()):
             row = {"utterance": file.stem, "path": str(file), "subset": file.parents[2].name, **found.groupdict()}
             listing.add(str(file), row | {"sex": sexes.get(found["speaker"], "")})

@@ -4,19 +4,19 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from locutor.corpus.protocol.selection import Selection
 from locutor.errors import Refusal
-from locutor.io.tables import MISSING, choice, number
-from locutor.io.utterance import OWN_COLUMNS, Utterance
+from locutor.io.tables import MISSING, NUMBER, choice, number
+from locutor.io.utterance import OWN_COLUMNS, Utterance, grouped
 
 MEASUREMENTS = ("snr_db", "attenuation_db", "sensitivity_db")
 SEXES = {
-    **dict.fromkeys(("m", "male", "man", "masculino", "hombre"), "m"),
-    **dict.fromkeys(("f", "female", "woman", "femenino", "mujer"), "f"),
+    **dict.fromkeys(("m", "male", "male_masculine", "man", "masculino", "hombre"), "m"),
+    **dict.fromkeys(("f", "female", "female_feminine", "woman", "femenino", "mujer"), "f"),
 }
 ROLES = {
     **dict.fromkeys(("background", "ubm", "world"), "background"),
@@ -37,6 +37,10 @@ class Listing:
     selections: Mapping[str, Selection] = field(default_factory=dict)
     trials: Path | None = None  # lists that come with the corpus
     enrolment: Path | None = None
+    unused_trials: str = ""  # a note on why the corpus's own list is not used
+    official_roles: bool = False  # the roles are the distributor's, and give way to the user's trials
+    aliases: dict[str, str] = field(default_factory=dict)  # other names for ids, which the corpus's own lists use
+    inferred: list[str] = field(default_factory=list)  # how each corpus was read, with examples
 
     def add(self, where: str, row: Mapping[str, str], **known: Any) -> None:
         """Add a row of manifest columns. A bad value is noted, and the row kept so that its audio is checked too."""
@@ -61,6 +65,32 @@ def ids_from_paths(paths: Sequence[str]) -> list[str]:
     stems = {path: re.sub(r"(?<=[^/])\.\w+$", "", path) for path in paths}
     uses = Counter(stems.values())
     return [stems[path] if uses[stems[path]] == 1 else path for path in paths]
+
+
+def end_of(start: str, duration: str) -> str:
+    """The `end` cell of a segment that is given by its duration. A cell that is no number is left to be refused."""
+    if not NUMBER.fullmatch(duration):
+        return duration
+    offset = number(start) if NUMBER.fullmatch(start) else 0.0
+    return repr(round(offset + number(duration), 7)) if number(duration) else ""
+
+
+def agreed_sexes(utterances: Sequence[Utterance]) -> list[Utterance]:
+    """Where volunteers state their own sex, one who has given both answers has none."""
+    doubtful = {name for name, own in grouped(utterances, "speaker").items() if {u.sex for u in own} >= {"m", "f"}}
+    return [replace(u, sex="") if u.speaker in doubtful else u for u in utterances]
+
+
+def merge_repeats(listing: Listing) -> None:
+    """Subsets repeat the utterances of their parent, and an utterance may both enrol and be tested."""
+    merged = []
+    for name, copies in grouped(listing.utterances, "utterance").items():
+        roles = {copy.role for copy in copies} - {""}
+        if len(roles) > 1 and "background" in roles:
+            listing.faults.append(f"'{name}' is evaluated and is in a training folder, which is a leak. Remove one.")
+        role = roles.pop() if len(roles) == 1 else ""
+        merged += [replace(copy, role=role) for copy in copies] if len(copies) > 1 else copies
+    listing.utterances = merged
 
 
 def _verbatim(cell: str) -> str:
