@@ -3,7 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python >=3.11
-  - av >=14
+  - av >=18
   - jinja2 >=3.1
   - markdown-it-py >=3
   - matplotlib-base >=3.9

@@ -125,6 +125,13 @@ def test_ogg_without_its_last_page_has_no_end_flag_and_is_read(folder, tmp_path)
     assert 10.9 < duration(tmp_path / "android.opus") <= 12
 
 
+def test_amr_gives_160_samples_for_each_frame(tmp_path, rng):
+    frames = (b"\x3c" + rng.bytes(31) for _ in range(50))  # 12.2 kbit/s, as in RFC 4867
+    (tmp_path / "a.amr").write_bytes(b"#!AMR\n" + b"".join(frames))
+    samples, rate = read_file(tmp_path / "a.amr")
+    assert (len(samples), rate) == (8000, 8000)
+
+
 def test_narrowband_opus_is_not_passed_off_as_wideband(tmp_path):
     assert read_file(encode(tmp_path / "call.webm", SWEEP[:8000], 8000, "webm", "libopus"))[1] == 8000
 
@@ -158,7 +165,7 @@ def test_the_noise_that_aac_substitutes_in_each_channel_is_not_a_second_speaker(
     speech = read_file(audio_files(shared / "librispeech")[1000])[0][: 4 * RATE]
     both = speech[:, None] + rng.triangular(-3, 0, 3, (len(speech), 2)) / 32768
     path = encode(tmp_path / "a.m4a", both, RATE, "ipod", "aac", bit_rate=64000)
-    assert np.std(np.diff(audio.read_channels(path)[0])) > 0.3 * np.std(speech)
+    assert np.std(np.diff(audio.read_channels(path)[0])) > np.std(speech) * 10 ** (-audio.ALIKE_DB / 20)
     np.testing.assert_array_equal(read_file(path)[0], read_file(path, 0)[0])
 
 

@@ -64,6 +64,12 @@ def test_speechbrain_tables_count_samples_or_seconds(recipe, times):
     assert (list(corpus.utterances), stretches(corpus)) == (["u1", "u2", "u3"], STRETCHES)
 
 
+def test_a_count_of_samples_with_a_thousands_mark_is_refused(recipe):
+    rows = "u1;2;wav/007/a/1.wav;0;4000;007\nu2;2;wav/007/a/1.wav;6.000;16000;007\n"
+    with pytest.raises(Refusal, match=r"line 3: '6\.000' is not a count of samples"):
+        load(recipe, write(recipe / "t.csv", "ID;Duration;Wav;Start;Stop;Speaker ID\n" + rows))
+
+
 @pytest.mark.parametrize("indent", [None, 2])
 def test_speechbrain_documents_map_ids_to_records(recipe, indent):
     file = "{data_root}/wav/007/a/1.wav"

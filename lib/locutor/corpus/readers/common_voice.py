@@ -26,7 +26,7 @@ def read_common_voice(tables: list[Path]) -> Listing:
     """A contributor is a speaker. Nothing says which clips were recorded at one sitting."""
     listing = Listing()
     for path in tables:
-        table = read_table(path, ("client_id", "path"))
+        table = read_table(path, ("client_id", "path"), {"sex": "gender"})
         listing.faults += table.faults
         for line, row in table.rows:
             name = row["path"].replace("\\", "/")

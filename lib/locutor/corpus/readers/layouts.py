@@ -20,6 +20,7 @@ from locutor.corpus.settings import CorpusSettings
 from locutor.corpus.summary import AUDIO_LIKE, inferred, left_out
 from locutor.errors import Refusal
 from locutor.io.audio import SUFFIXES, files_under, suffix_of
+from locutor.io.tables import column_name
 from locutor.io.utterance import Utterance, grouped
 
 MANIFESTS = ("manifest.tsv", "manifest.csv")
@@ -52,12 +53,12 @@ def _read_manifest(source: Source) -> Listing:
     """Our own table, or another toolkit's manifest, by what the file begins with."""
     path = source.file(MANIFESTS + JSON_MANIFESTS) or source.path / MANIFESTS[0]
     beginning = head(path)
-    if re.match(r"\{|\[\s*[{\]]", beginning):
+    if re.search(r"(?i)\.jsonl?(\.gz)?$", path.name) or re.match(r"\{|\[\s*[{\]]", beginning):
         return lhotse.read_lhotse([path]) if lhotse.FIELDS.search(beginning) else read_json(path)
-    headings = [set(re.findall(r"\w+", line.lower())) for line in beginning.splitlines()]
-    if any({"client_id", "path"} <= words and "speaker" not in words for words in headings):
+    headings = [{column_name(cell, {}) for cell in re.split(r"[\t,;|]", line)} for line in beginning.splitlines()]
+    if any({"client_id", "path"} <= names and "speaker" not in names for names in headings):
         return read_common_voice([path])
-    if any({"id", "duration", "wav", "spk_id"} <= words for words in headings):
+    if any({"id", "duration"} <= names and names & {"wav", "stop", "spk_id"} for names in headings):
         return read_speechbrain_table(path)
     return read_manifest(path)
 

@@ -73,7 +73,7 @@ def _row(folder: Path, supervision: Record, recording: Record | None, offset: st
         raise Refusal(f"recording '{text(supervision.get('recording_id'))}' is not listed. Add it, or remove the line.")
     if any(transform.get("name") != "Resample" for transform in _objects(recording.get("transforms"))):
         raise Refusal("its recording is perturbed on reading. Give the manifest from before that step.")
-    source, channel = _source(recording, supervision.get("channel") or "0")
+    source, channel = _source(recording, supervision.get("channel"))
     written, command = text(source.get("source")), source.get("type") == "command"
     start = repr(round(number(offset or "0") + number(text(supervision.get("start")) or "0"), 7))
     end, length = end_of(start, text(supervision.get("duration"))), text(recording.get("duration"))
@@ -93,14 +93,18 @@ def _row(folder: Path, supervision: Record, recording: Record | None, offset: st
 
 def _source(recording: Record, channels: object) -> tuple[Record, str]:
     """The file that holds a recording's channel, and the channel's place in that file if it has several."""
-    wanted = channels if isinstance(channels, list) else [channels]
+    wanted = _channels(channels)
     for source in _objects(recording.get("sources")):
-        held = source["channels"] if isinstance(source.get("channels"), list) else ["0"]
+        held = _channels(source.get("channels"))
         if all(channel in held for channel in wanted):
             if source.get("type", "file") not in ("file", "command"):
                 raise Refusal(f"its audio is of the type '{source['type']}'. Save it to files, and list those.")
             return source, str(held.index(wanted[0])) if len(held) > 1 and len(wanted) == 1 else ""
-    raise Refusal(f"no one file of its recording has channel {', '.join(map(str, wanted))}. Give it one that exists.")
+    raise Refusal(f"no one file of its recording has channel {', '.join(wanted)}. Give it one that exists.")
+
+
+def _channels(value: object) -> list[str]:
+    return [text(each).removesuffix(".0") or "0" for each in (value if value and isinstance(value, list) else [value])]
 
 
 def _objects(value: object) -> list[Record]:

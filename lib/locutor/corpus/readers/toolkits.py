@@ -96,6 +96,8 @@ def _locate(folder: Path, row: Row) -> str:
 
 def _seconds(first: str, last: str, rate: int) -> Row:
     """To SpeechBrain, a stop that is absent or equals the start means the end of the file."""
+    if odd := [cell for cell in (first, last) if not re.fullmatch(r"(\d+([.,]00?)?)?", cell)]:
+        raise Refusal(f"'{odd[0]}' is not a count of samples. Write a whole number, with no thousands mark.")
     start, stop = number(first or "0"), number(last or first or "0")
     return {"start": repr(start / rate), "end": repr(stop / rate) if stop != start else ""}
 

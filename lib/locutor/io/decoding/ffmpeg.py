@@ -7,7 +7,6 @@ from itertools import chain, groupby
 from pathlib import Path
 
 import av
-import numpy as np
 
 from locutor.arrays import Array
 from locutor.errors import Refusal
@@ -138,5 +137,4 @@ class FfmpegSound:
             resampler = av.AudioResampler("flt", self.opening.layout, self.rate, CHUNK)
             for frame in chain(alike, [None]):
                 for chunk in resampler.resample(frame):
-                    values = np.frombuffer(chunk.planes[0], np.float32, chunk.samples * self.channels)
-                    yield values.reshape(-1, self.channels)
+                    yield chunk.to_ndarray().reshape(-1, self.channels)
