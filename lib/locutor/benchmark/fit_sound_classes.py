@@ -31,10 +31,10 @@ from locutor.files import write_text
 from locutor.io.audio import read_file
 from locutor.seeds import generator
 
-CLIPS, EPOCHS, BATCH = 32000, 40, 128
-TRAITS, HIDDEN = 40, 24
+CLIPS, EPOCHS, BATCH = 48000, 80, 128
+TRAITS, HIDDEN = 48, 24
 LEARNING_RATE, DECAY = 0.01, 0.02
-SHARES = (0.46, 0.01, 0.025, 0.035, 0.02, 0.07, 0.03, 0.19, 0.11, 0.05)  # of the clips, by class
+SHARES = (0.49, 0.01, 0.025, 0.03, 0.02, 0.06, 0.025, 0.17, 0.1, 0.07)  # of the clips, by class
 LEAST_ACTIVE = 14  # frames of speech that make a window an example of it
 UNCLASSED = -1  # a window with less speech than that, which teaches only which frames are active
 AUDIBLE_DB = 25  # below the active level, down to which a frame of clean speech is active

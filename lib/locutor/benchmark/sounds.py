@@ -94,21 +94,23 @@ def music(length: int, rate: int, rng: Generator) -> Array:
 
 
 def calls(length: int, rate: int, rng: Generator) -> Array:
-    """Gliding cries through fixed resonances: high like a bird's or a dog's, or low and drawn out like a cow's."""
-    centre, timbre = log_uniform(rng, 430, 2800), _timbre(rng)[: rng.choice([1, 3, 12])]
-    on, spread, rough = log_uniform(rng, 0.05, 0.9), rng.uniform(0.03, 0.3), log_uniform(rng, 0.01, 1)
-    if rng.random() < 0.3:
+    """Gliding cries: high like a bird's or a dog's, drawn out like a cow's, or trembling like a goat's."""
+    centre, timbre = log_uniform(rng, 400, 2800 if rng.random() < 0.5 else 900), _timbre(rng)[: rng.choice([1, 3, 12])]
+    on, spread, rough = log_uniform(rng, 0.05, 0.9), rng.uniform(0.03, 0.3), log_uniform(rng, 0.01, 1.5)
+    tremor, bleat, bleat_hz = rng.choice([0, log_uniform(rng, 0.003, 0.08)]), 0.0, rng.uniform(7, 20)
+    if rng.random() < 0.4:
         centre, timbre, on = log_uniform(rng, 70, 430), _timbre(rng), log_uniform(rng, 0.5, 2)
-    tremor = rng.choice([0, log_uniform(rng, 0.003, 0.05)])
+        spread, bleat = spread / 2, rng.choice([0, rng.uniform(0.3, 0.9)])
 
     def call(size: int) -> Array:
-        hz = centre * np.exp(
-            spread * _wander(size, rate, rng, on / 4, on) + tremor * _wander(size, rate, rng, 0.005, 0.05)
-        )
-        sound = unit(_oscillator(hz, rate, timbre)) + rough * rng.standard_normal(size)
-        return sound * _envelope(size, rate, rng)
+        shake = bleat * np.sin(2 * np.pi * bleat_hz * np.arange(size) / rate)
+        glide = spread * _wander(size, rate, rng, on / 4, on) + tremor * _wander(size, rate, rng, 0.005, 0.05)
+        sound = unit(_oscillator(centre * np.exp(glide + 0.05 * shake), rate, timbre))
+        return (sound + rough * rng.standard_normal(size)) * (1 + shake) * _envelope(size, rate, rng)
 
-    return filtered(_events(length, rate, rng, call, on, on * rng.uniform(1, 3), 0.3), _resonances(rate, rng))
+    cries = _events(length, rate, rng, call, on, on * rng.uniform(1, 3), 0.3)
+    closed, opened = (unit(filtered(cries, _resonances(rate, rng))) for _ in range(2))
+    return closed + opened * rng.choice([0, 0.5]) * np.abs(_wander(length, rate, rng, 0.3, 1))
 
 
 MAKERS: dict[str, Maker] = {each.__name__: each for each in (tone, beeps, sweep, hum, noise, clicks, music, calls)}

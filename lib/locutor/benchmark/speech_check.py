@@ -20,7 +20,7 @@ from numpy.random import Generator
 
 from locutor.arrays import Array
 from locutor.benchmark.sounds import MAKERS, Maker, log_uniform, unit
-from locutor.channel.bandwidth import bandwidth_hz
+from locutor.channel.bandwidth import TELEPHONE_TOP_HZ, bandwidth_hz
 from locutor.channel.codecs import TELEPHONE_HZ, Codec
 from locutor.channel.distortion import clipped, convolved, room_response
 from locutor.channel.handset import Handset
@@ -60,6 +60,7 @@ class Material:
             "microphones, recorded noises, 5 dB": lambda x, rng: noisy(self.noise, self.microphone(x, rng), rng),
             "reverberant, 0.8 s": lambda x, rng: convolved(x, room_response(RATE, 0.8, -3, rng)),
             "one second": lambda x, rng: loudest(x, 1),
+            "the middle second, pauses and all": lambda x, rng: x[max(len(x) - RATE, 0) // 2 :][:RATE],
             "one second, telephone": lambda x, rng: telephone("a-law", loudest(x, 1), rng),
             "one second, white noise, 5 dB": lambda x, rng: noisy(white, loudest(x, 1), rng),
             "one second, recorded noises, 5 dB": lambda x, rng: noisy(self.noise, loudest(x, 1), rng),
@@ -179,7 +180,7 @@ def report_sounds(noises: dict[str, Array]) -> None:
 def report_bandwidth(corpora: dict[str, Material]) -> None:
     def spread(name: str, condition: Condition, speech: Sequence[Array]) -> str:
         found = np.array([bandwidth_hz(each, RATE) for each in under(name, condition, speech)])
-        return f"{share(found < 4500)}; {np.median(found):.0f}"
+        return f"{share(found < TELEPHONE_TOP_HZ)}; {np.median(found):.0f}"
 
     header("bandwidth under 4,500 Hz; median in Hz", *corpora)
     usual = next(iter(corpora.values())).conditions()
@@ -194,7 +195,7 @@ def report_microphones(microphones: dict[str, Array], speech: Sequence[Array]) -
     for name, response in microphones.items():
         found = np.array([bandwidth_hz(rounded(convolved(each, response)), RATE) for each in speech[:15]])
         if np.median(found) < 7000:
-            row(name, f"{np.median(found):.0f}", share(found < 4500))
+            row(name, f"{np.median(found):.0f}", share(found < TELEPHONE_TOP_HZ))
 
 
 def report_speed(speech: Sequence[Array]) -> None:

@@ -2,22 +2,28 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import soxr
+from numpy.lib.stride_tricks import sliding_window_view
 
 from locutor.arrays import Array
 from locutor.features.sound_classes import CLASSES, WINDOW, SoundClassifier
-from locutor.features.speech_cues import HOP, RATE, power_spectra, speech_cues
+from locutor.features.speech_cues import FRAME, HOP, RATE, power_spectra, speech_cues
 
-SHORTEST_RECORDING_S = 0.5
-LEAST_SPEECH_S = 0.4
-SILENCE_DB = -70  # below full scale, in the loudest frame: 10 steps of a 16-bit recording
+SHORTEST_RECORDING_S, LEAST_SPEECH_S = 0.5, 0.37
+SILENCE = 1e-7  # the power of a frame at 70 dB below full scale, which is 10 steps of a 16-bit recording
 STEP = 8  # frames from one window to the next
+SPAN = WINDOW // STEP
 BLOCK_S, MARGIN_S = 32, 2  # a long recording is analysed in blocks of whole steps, each with its surroundings
-LONGEST_PAUSE = 16  # frames: a gap of up to 0.26 s is part of the speech around it
 MOST_ODDS = 8.0  # the log odds that one window can give either way
-NEEDED, NEEDED_PER_DOUBT, CERTAIN = 0.0, 3.0, 16.0
+HANDICAPS = {"crowd": 1.25, "calls": 1.0}  # added to their log odds: real ones are nearer to speech than synthetic
+DOUBTFUL_ODDS = -4.0  # a window between this and 0 resembles speech a little
+EVIDENCE_PER_DOUBT = 4.0
+ACTIVE_ODDS = 1.0  # of a frame that counts as speech
+NEAR_PEAK, ABOVE_FLOOR = 0.04, 20  # such a frame is also within 14 dB of the peak, or 13 dB above the floor
+LONGEST_GAP = 16  # frames: a gap of up to 0.26 s is part of the speech around it
 
 HEARD = {
     "tone": "a steady tone",
@@ -41,45 +47,52 @@ class SpeechCheck:
 @dataclass(frozen=True)
 class _Hearing:
     powers: Array  # (frames,)
-    active: Array  # (frames,) whether the frame would be speech, in a window of speech
+    activity: Array  # (frames,) the log odds that the frame is speech, if its window is
     log_posteriors: Array  # (windows, classes); window w begins at frame STEP * w
 
-    @property
+    @cached_property
+    def peaks(self) -> Array:
+        """The power of the loudest frame of each window."""
+        return _maxima(self.powers, 0, SPAN - 1)[: len(self.log_posteriors)]
+
+    @cached_property
     def odds(self) -> Array:
         """The log odds of speech in each window."""
-        odds = self.log_posteriors[:, 0] - np.logaddexp.reduce(self.log_posteriors[:, 1:], axis=1)
-        return np.clip(odds, -MOST_ODDS, MOST_ODDS)
+        rivals = self.log_posteriors[:, 1:] + [HANDICAPS.get(name, 0) for name in CLASSES[1:]]
+        odds = self.log_posteriors[:, 0] - np.logaddexp.reduce(rivals, axis=1)
+        return np.where(self.peaks < SILENCE, -MOST_ODDS, np.clip(odds, -MOST_ODDS, MOST_ODDS))
 
 
 def check_speech(samples: Array, rate: int) -> SpeechCheck:
-    """Judge mono samples whose full scale is 1. Only the band below 4 kHz is heard."""
+    """Judge finite mono samples whose full scale is 1. Only the band below 4 kHz is heard."""
     if len(samples) < SHORTEST_RECORDING_S * rate:
         return SpeechCheck(f"it holds too little speech, since it lasts only {len(samples) / rate:.2f} s", 0.0)
     hearing = _hear(samples, rate)
-    if hearing.powers.max() < 10 ** (SILENCE_DB / 10):
+    if hearing.powers.max() < SILENCE:
         return SpeechCheck("it holds no speech, only silence or near-silence", 0.0)
     if _surplus(hearing.odds) <= 0:
         return SpeechCheck(_absence(hearing), 0.0)
-    seconds = _seconds((hearing.active > 0) & _in_windows(hearing.odds > 0, len(hearing.active)))
+    seconds = _seconds(_speaking(hearing))
     if seconds < LEAST_SPEECH_S:
-        return SpeechCheck(f"it holds too little speech, only {seconds:.2f} s", seconds)
+        return SpeechCheck(
+            f"it holds too little speech, only {seconds:.2f} s of the {LEAST_SPEECH_S} s needed", seconds
+        )
     return SpeechCheck("", seconds)
 
 
 def _hear(samples: Array, rate: int) -> _Hearing:
     classifier = SoundClassifier.fitted()
-    powers, active, sums = [], [], []
+    powers, activity, sums = [], [], []
     for power, own in _blocks(samples, rate):
         traits = classifier.traits(speech_cues(power)[own])
         powers.append(power[own].sum(axis=1))
-        active.append(classifier.activity(traits))
+        activity.append(classifier.activity(traits))
         sums.append(np.add.reduceat(traits, np.arange(0, len(traits), STEP)))
     frames, steps = sum(map(len, powers)), np.concatenate(sums)
-    span = min(WINDOW // STEP, len(steps))
-    starts = np.arange(len(steps) - span + 1)
-    counts = np.minimum(frames - STEP * starts, WINDOW).astype(np.float32)
-    means = sum(steps[offset:][: len(starts)] for offset in range(span)) / counts[:, None]
-    return _Hearing(np.concatenate(powers), np.concatenate(active), classifier.log_posteriors(means))
+    totals = sliding_window_view(steps, min(SPAN, len(steps)), axis=0).sum(axis=2)
+    counts = np.minimum(frames - STEP * np.arange(len(totals)), WINDOW).astype(np.float32)
+    posteriors = classifier.log_posteriors(totals / counts[:, None])
+    return _Hearing(np.concatenate(powers), np.concatenate(activity), posteriors)
 
 
 def _blocks(samples: Array, rate: int) -> Iterator[tuple[Array, slice]]:
@@ -98,28 +111,42 @@ def _surplus(odds: Array) -> float:
     A second of music resembles speech now and then, so more is asked the more doubtful sound there is.
     Silence and plain noise raise no doubt, however long they last.
     """
-    per_second = max(min(len(odds), WINDOW // STEP // 2), 1)
-    running = np.concatenate([[0], np.cumsum(odds, dtype=float)]) / per_second
+    running = np.concatenate([[0], np.cumsum(odds, dtype=float)]) / min(len(odds), SPAN // 2)  # windows overlap
     evidence = (running[1:] - np.minimum.accumulate(running[:-1])).max()
-    doubts = np.count_nonzero((odds < 0) & (odds > -MOST_ODDS)) / (WINDOW // STEP)
-    return float(evidence - min(NEEDED + NEEDED_PER_DOUBT * np.log1p(doubts), CERTAIN))
+    doubtful_seconds = np.count_nonzero((odds < 0) & (odds > DOUBTFUL_ODDS)) * STEP * HOP / RATE
+    return float(evidence - EVIDENCE_PER_DOUBT * np.log1p(doubtful_seconds))
 
 
 def _absence(hearing: _Hearing) -> str:
-    """Name the class that most of the sound's power falls in."""
-    windows = len(hearing.log_posteriors)
-    loudness = np.convolve(hearing.powers, np.ones(WINDOW))[WINDOW - 1 :: STEP][:windows]
-    shares = np.sqrt(loudness) @ np.exp(hearing.log_posteriors)
-    if shares.argmax() == 0:
+    """Name what was heard instead of speech: the class that most of the sound falls in, weighted by its amplitude."""
+    loud = np.flatnonzero(hearing.powers > NEAR_PEAK * hearing.powers.max())
+    seconds = (loud[-1] - loud[0] + 1) * HOP / RATE
+    heard = CLASSES[(np.sqrt(hearing.peaks) @ np.exp(hearing.log_posteriors)).argmax()]
+    if heard == "speech":
         return "it holds too little speech to be told from the other sounds in it"
-    return f"it holds no speech, only {HEARD[CLASSES[shares.argmax()]]}"
+    if seconds < LEAST_SPEECH_S:
+        return f"it holds no speech, or too little speech to tell: only a sound of {seconds:.2f} s"
+    if heard == "noise" and len(loud) < FRAME / HOP * (np.count_nonzero(np.diff(loud) > 1) + 1):
+        heard = "clicks"  # bursts that last no longer than a frame
+    return f"it holds no speech, only {HEARD[heard]}"
 
 
-def _in_windows(chosen: Array, frames: int) -> Array:
-    """Which frames lie in a chosen window."""
-    return np.repeat(np.convolve(chosen, np.ones(WINDOW // STEP)) > 0, STEP)[:frames]
+def _speaking(hearing: _Hearing) -> Array:
+    """Which frames are speech. Those of a noise that merely lies beside louder speech are not."""
+    powers, frames = hearing.powers, len(hearing.powers)
+    in_speech = np.repeat(np.convolve(hearing.odds > 0, np.ones(SPAN)) > 0, STEP)[:frames]
+    peaks = np.repeat(_maxima(powers, 2 * SPAN, 2 * SPAN), STEP)[:frames]
+    floor = np.quantile(powers, 0.1) if frames > 1.5 * WINDOW else 0  # a shorter recording may have no pause
+    prominent = powers > np.minimum(NEAR_PEAK * peaks, ABOVE_FLOOR * floor)
+    return in_speech & prominent & (hearing.activity > ACTIVE_ODDS)
+
+
+def _maxima(powers: Array, before: int, after: int) -> Array:
+    """For each step, the greatest power in it and in so many steps before and after."""
+    steps = np.maximum.reduceat(powers, np.arange(0, len(powers), STEP))
+    return sliding_window_view(np.pad(steps, (before, after)), before + after + 1).max(axis=1)
 
 
 def _seconds(speaking: Array) -> float:
-    gaps = np.diff(np.flatnonzero(speaking), prepend=-2 * LONGEST_PAUSE)
-    return float(np.where(gaps <= LONGEST_PAUSE + 1, gaps, 1).sum() * HOP / RATE)
+    gaps = np.diff(np.flatnonzero(speaking), prepend=-2 * LONGEST_GAP)
+    return float(np.where(gaps <= LONGEST_GAP + 1, gaps, 1).sum() * HOP / RATE)
