@@ -1,42 +1,44 @@
 """Speaker-verification experiments, from audio to tables and figures.
 
-The planner turns the experiments that the config names into stages, each in a folder exp/<rule>/<label>-<hash>/. The
-hash covers the stage's options, its parents and its source code, so equal stages run once and stale ones are never
-met. Every rule serves all the methods of its kind: see docs/architecture.md.
+The planner turns the config's experiments into stages, each cached in a folder exp/<rule>/<label>-<fingerprint>/. A
+cached stage is reused only if its options, inputs and code are unchanged. A job is a batch of stages of one rule, and
+every rule serves all the methods of its kind: see docs/architecture.md.
 """
 
 import sys
-from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(workflow.basedir, "lib")))
 
-from locutor.recipe.dag import Dag, job_command
-
-if "planned" not in config:
-
-    configfile: str(Path(workflow.basedir, "config.yaml"))
-
-
-plan = Dag.of(config, workflow.is_main_process)
+from locutor.engine.jobs import Schedule, job_command
 
 USE_CONDA = "conda" in map(str, workflow.deployment_settings.deployment_method)
 ENVIRONMENT = "../../envs/locutor.yaml" if USE_CONDA or "{" not in workflow.basedir else None
 JOB = job_command(USE_CONDA)
+
+if "planned" not in config and workflow.is_main_process:
+    from locutor.report.plain_snakemake import plan_jobs
+
+    start = plan_jobs(config, USE_CONDA, workflow.output_settings.dryrun)
+
+    onstart:
+        start()
+
+
+plan = Schedule.load()
 
 
 report: "workflow/report/workflow.rst"
 
 
 wildcard_constraints:
-    stage=r"[^/]+",
-    experiment=r"[^/]+",
+    batch=r"[0-9a-f]+",
 
 
 rule all:
     input:
-        f"results/{plan.name}/report.html",
-        lambda wildcards: FIGURES,
+        plan.last(),
+        lambda wildcards: REPORTED,
 
 
 include: "workflow/rules/features.smk"

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 
 def signature(path: Path | str) -> str:
@@ -28,6 +29,30 @@ def atomically(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(path: Path, private: bool) -> Iterator[BinaryIO]:
+    """Yield a file that takes the place, and the permissions, of `path` once the block has succeeded.
+
+    Where the system allows, it has no name until then, so that even `kill -9` leaves no partial copy behind.
+    """
+    path, mode = path.resolve(), 0o600 if private else 0o666
+    with atomically(path) as partial:
+        try:
+            descriptor, named = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, mode), False
+        except (AttributeError, OSError):  # not Linux, or a network file system
+            descriptor, named = os.open(partial, os.O_CREAT | os.O_TRUNC | os.O_WRONLY, mode), True
+        with os.fdopen(descriptor, "wb") as file:
+            if path.exists():
+                with suppress(PermissionError):
+                    os.fchown(descriptor, path.stat().st_uid if os.geteuid() == 0 else -1, path.stat().st_gid)
+                os.fchmod(descriptor, path.stat().st_mode)
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+            if not named:  # given a folder's descriptor, `link` follows the symbolic link in /proc
+                os.link(f"/proc/self/fd/{descriptor}", partial, src_dir_fd=descriptor)
 
 
 def write_text(path: Path, text: str) -> None:

@@ -7,17 +7,39 @@ import numba
 import numpy as np
 
 from locutor.arrays import Array
+from locutor.sources import code_of, source_of
 
 LOG2_E = np.float32(np.log2(np.e))
 EXP_LIMIT = np.float32(80)
 
 
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile a loop over finite numbers. It may reorder sums, is cached on disk, and runs without the GIL.
+Function = Callable[..., Any]
 
-    Without `forceinline`, a kernel that calls another rounds differently when just compiled than from the cache.
+
+def compiled(**options: Any) -> Callable[[Function], Function]:
+    """Compile with numba's `options`. The result is cached on disk, and runs without the GIL.
+
+    numba's cache watches only the function's own file, though the compiled code holds whatever it calls. So the
+    function's name, which names its cache, gets a digest of all the source that its module imports.
     """
-    return numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy", forceinline=True)(function)
+
+    def decorate(function: Function) -> Function:
+        function.__qualname__ += f"_{_source_digest(function.__globals__)}"
+        return numba.njit(cache=True, nogil=True, **options)(function)
+
+    return decorate
+
+
+def _source_digest(namespace: dict[str, Any]) -> str:
+    """Found once each time that a module is run."""
+    if "__source_digest__" not in namespace:
+        namespace["__source_digest__"] = code_of(source_of(namespace["__name__"])).digest()[:12]
+    return namespace["__source_digest__"]
+
+
+# For a loop over finite numbers, whose sums may be reordered. Without `forceinline`, a kernel that calls another
+# rounds differently when just compiled than from the cache.
+kernel = compiled(fastmath=True, error_model="numpy", forceinline=True)
 
 
 @kernel

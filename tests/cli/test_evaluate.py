@@ -9,9 +9,9 @@ from locutor.cli.evaluate import evaluate
 from locutor.errors import Refusal
 from locutor.io.score_keys import read_scored
 from locutor.metrics.settings import MetricSettings
+from locutor.recipe.handover import Context
 from locutor.report.records import write_scores
 from locutor.report.results import Results
-from locutor.report.row import Context
 from scored_trials import planted_row, same_sex_trials
 
 

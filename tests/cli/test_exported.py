@@ -176,9 +176,9 @@ def test_without_folds_the_system_is_uncalibrated_and_asks_for_its_labels(locuto
 def test_clean_removes_only_what_no_results_use(study, locutor, tmp_path, monkeypatch):
     subprocess.run(["cp", "-a", study / "exp", study / "results", tmp_path], check=True)
     monkeypatch.chdir(tmp_path)
-    used = json.loads(Path("exp/plans/own/evaluate.json").read_text())["stages"]
-    lists = {word for stage in used for word in Path(stage, "stage.json").read_text().split('"') if "exp/lists" in word}
-    stale = [Path("exp/ubm/em-0123456789ab/done.json"), Path("exp/lists/0123456789ab.json")]
+    used = [f"exp/{stage}" for stage in json.loads(Path("exp/plans/own/evaluate.json").read_text())["stages"]]
+    used = [stage for stage in used if "/page/" not in stage]  # the study did not ask for the page
+    stale = [Path("exp/ubm/em-0123456789ab/done.json"), Path("exp/lists/rows-0123456789ab/value")]
     foreign = [Path("exp/tri1/decode/final.mdl"), Path("exp/plans/run-0123456789ab/dag")]
     for path in stale + foreign:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -188,7 +188,7 @@ def test_clean_removes_only_what_no_results_use(study, locutor, tmp_path, monkey
     assert all(path.exists() for path in stale)
     locutor("clean", "--yes")
     assert not any(path.exists() for path in stale)
-    assert all(Path(path).exists() for path in (*foreign, *lists, *(f"{stage}/done.json" for stage in used)))
+    assert all(Path(path).exists() for path in (*foreign, *(f"{stage}/done.json" for stage in used)))
     Path("results/own/evaluate").rename("results/own/moved")
     locutor("clean", "--yes")
-    assert not any(Path(path).exists() for path in (*used, *lists))
+    assert not any(Path(path).exists() for path in used)

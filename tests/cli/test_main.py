@@ -13,6 +13,7 @@ import locutor as package
 from locutor import api
 from locutor.cli.main import app
 from locutor.cli.methods import PAGES
+from locutor.methods.registry import methods_in
 from locutor.methods.slots import FAMILIES
 from locutor.recipe.config import Config
 from locutor.recipe.config_files import read_settings
@@ -51,7 +52,7 @@ def test_init_writes_the_defaults_and_never_overwrites(locutor, tmp_path, monkey
 
 
 def test_methods_shows_a_slot_or_a_method_with_its_defaults(locutor):
-    assert all(f"  {name} " in locutor("methods", "norm").out for name in FAMILIES["norm"].methods)
+    assert all(f"  {name} " in locutor("methods", "norm").out for name in methods_in("norm"))
     shown = locutor("methods", "map").out
     assert "relevance: 10" in shown
     assert "jfa" not in shown

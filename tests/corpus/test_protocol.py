@@ -5,7 +5,7 @@ import pytest
 
 from locutor.corpus.load import Corpus
 from locutor.corpus.protocol import split
-from locutor.corpus.protocol.build import Selection
+from locutor.corpus.protocol.build import RoleSelection
 from locutor.corpus.readers import librispeech
 from locutor.errors import Refusal
 from locutor.io.utterance import Utterance
@@ -111,7 +111,9 @@ def test_too_many_trials_are_refused(monkeypatch):
 def test_a_selection_picks_sex_sessions_tasks_and_the_number_of_targets():
     corpus = corpus_of(made([2] * 20))
     wanted = {"enrol": {"session": "v0", "task": "a"}, "test": {"session": ["v0"], "task": "b"}}
-    protocol = divide(corpus, Selection.parse({"sex": "m", "targets": "3", "background": {"task": "a"}, **wanted}, ""))
+    protocol = divide(
+        corpus, RoleSelection.parse({"sex": "m", "targets": "3", "background": {"task": "a"}, **wanted}, "")
+    )
     assert [own[0][-4:] for own in protocol.evaluation.models.values()] == ["-0-0"] * 3
     assert [name[-4:] for name in protocol.evaluation.trials.tests] == ["-0-1"] * 3
     assert [corpus.utterances[name].sex + name[-1] for name in protocol.evaluation.background] == ["m0"] * 14
@@ -120,7 +122,7 @@ def test_a_selection_picks_sex_sessions_tasks_and_the_number_of_targets():
 
 def test_a_selection_that_fits_nothing_is_refused():
     with pytest.raises(Refusal, match=r"(?s)Did you mean 'task'.*no recording has session v9"):
-        divide(corpus_of(made([2] * 6)), Selection(enrol={"tsk": "a"}, test={"session": "v9"}))
+        divide(corpus_of(made([2] * 6)), RoleSelection(enrol={"tsk": "a"}, test={"session": "v9"}))
 
 
 def test_the_committed_protocol_has_its_stated_trials(tmp_path):

@@ -6,12 +6,11 @@ from locutor.channel.level import to_db
 from locutor.enhance import resynthesis
 from locutor.enhance.beamforming import delay_and_sum
 from locutor.enhance.time_domain import subspace_taps, wiener_taps
-from locutor.methods.enhancers import ENHANCERS
-from locutor.methods.signal_filters import SIGNAL_FILTERS
-from locutor.methods.trackers import TRACKERS
-from locutor.pipeline.enhancing import enhance_audio
+from locutor.methods.registry import methods_in
+from locutor.pipeline.audio_output import enhance_audio
 
 RATE = 8000
+ENHANCERS, SIGNAL_FILTERS, TRACKERS = map(methods_in, ("enhance", "signal", "noise"))
 SINGLE_CHANNEL = [*ENHANCERS, "time-wiener", "suboptimal", "subspace"]
 SPEECH = scipy.linalg.toeplitz(0.9 ** np.arange(6))  # the covariance of a first-order autoregression
 NOISE = scipy.linalg.toeplitz((-0.4) ** np.arange(6))

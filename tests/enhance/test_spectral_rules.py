@@ -3,7 +3,7 @@ import pytest
 import scipy
 
 from locutor.enhance import mmse, subtraction
-from locutor.methods.enhancers import ENHANCERS
+from locutor.methods.registry import methods_in
 
 
 def test_plain_subtraction_is_equation_8():
@@ -45,10 +45,10 @@ def test_the_wiener_gain_has_the_least_error(rng):
     assert mmse.wiener_gain(3.0) == pytest.approx(best, abs=0.005)
 
 
-@pytest.mark.parametrize("method", ENHANCERS)
+@pytest.mark.parametrize("method", methods_in("enhance"))
 def test_nothing_changes_where_there_is_no_noise(method, rng):
     power = rng.exponential(size=(20, 9)).astype(np.float32)
     power[5] = 0
-    enhanced = ENHANCERS[method]().enhance(power, np.zeros_like(power))
+    enhanced = methods_in("enhance")[method]().enhance(power, np.zeros_like(power))
     assert enhanced.dtype == np.float32
     assert enhanced == pytest.approx(power, rel=1e-4)

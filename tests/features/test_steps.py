@@ -3,9 +3,10 @@ import pytest
 
 from locutor.errors import Refusal
 from locutor.methods.features import Plp, RastaPlp
-from locutor.methods.normalisers import NORMALISERS, Gaussianisation, HigherOrderMoments
+from locutor.methods.normalisers import Gaussianisation, HigherOrderMoments
+from locutor.methods.registry import methods_in
 from locutor.methods.step import Background
-from locutor.methods.transforms import Hlda, Lda
+from locutor.methods.transforms import FrameLda, Hlda
 
 
 def fitted(step, utterances):
@@ -13,7 +14,7 @@ def fitted(step, utterances):
     return step.prepare(arrays, {})
 
 
-@pytest.mark.parametrize("method", NORMALISERS.values())
+@pytest.mark.parametrize("method", methods_in("normalise").values())
 def test_normalisers_ignore_a_fixed_channel_and_survive_any_length(method, rng):
     step = method()
     model = fitted(step, rng.standard_normal((2, 200, 4), np.float32))
@@ -33,7 +34,7 @@ def test_gaussianisation_recovers_sources_that_were_mixed(rng):
     np.testing.assert_allclose((warped**4).mean(axis=0), 3, atol=0.2)
 
 
-@pytest.mark.parametrize("method", [Lda, Hlda])
+@pytest.mark.parametrize("method", [FrameLda, Hlda])
 def test_discriminant_transforms_keep_the_coefficient_that_has_classes(method, rng):
     frames = rng.standard_normal((4000, 3), np.float32)
     frames[:, 1] += rng.choice([-4, 4], 4000)
@@ -54,7 +55,7 @@ def test_rasta_plp_ignores_a_fixed_channel_and_plain_plp_does_not(rng):
 
 def test_impossible_options_are_refused(rng):
     with pytest.raises(Refusal, match="frames have 3"):
-        fitted(Lda(dimensions=4), rng.standard_normal((1, 99, 3), np.float32))
+        fitted(FrameLda(dimensions=4), rng.standard_normal((1, 99, 3), np.float32))
     with pytest.raises(Refusal, match="1, 3 or 5"):
         HigherOrderMoments.parse({"odd": 4}, "normalise")
     with pytest.raises(Refusal, match="bands of 12"):

@@ -9,10 +9,12 @@ import soundfile
 from locutor.channel.codecs import transcode
 from locutor.channel.distortion import room_response
 from locutor.channel.level import active_power, estimate_snr_db, to_db
+from locutor.engine.fingerprints import Fingerprints
 from locutor.errors import Refusal
 from locutor.io.utterance import Utterance
 from locutor.methods.corruptions import sound_files
 from locutor.methods.facts import labels_of, recording
+from locutor.methods.registry import methods_in, parse_methods, spelt_out
 from locutor.methods.slots import CORRUPTION
 from locutor.methods.step import Resources, Unavailable
 from locutor.pipeline import chain
@@ -54,17 +56,17 @@ def setting(tmp_path):
 
 
 def planned(setting=None, **given):
-    return CORRUPTION.parse(given, "test")[0].plan(setting or Resources(RATE))
+    return parse_methods(CORRUPTION, given, "test")[0].plan(setting or Resources(RATE))
 
 
 def corrupt(observation, setting=None, **given):
     return planned(setting, **given).apply(observation, None)
 
 
-@pytest.mark.parametrize("method", CORRUPTION.methods)
+@pytest.mark.parametrize("method", methods_in("corruption"))
 def test_a_planned_corruption_survives_json_and_repeats_itself(method, setting):
     step = planned(setting, method=method)
-    again = planned(**json.loads(json.dumps(CORRUPTION.dump(step))))
+    again = planned(**json.loads(json.dumps(spelt_out(step))))
     assert len({step, again}) == 1
     facts = step.apply(bursts(), None)
     assert set(facts) - {"true_noise"} == set(step.gives)
@@ -74,7 +76,7 @@ def test_a_planned_corruption_survives_json_and_repeats_itself(method, setting):
     assert np.array_equal(facts["samples"], again.apply(bursts(), None)["samples"])
 
 
-@pytest.mark.parametrize("method", CORRUPTION.methods)
+@pytest.mark.parametrize("method", methods_in("corruption"))
 @pytest.mark.parametrize("samples", [np.zeros(4000), tone(440)[:256]], ids=["silent", "short"])
 def test_silence_and_a_single_frame_stay_finite(method, samples, setting):
     with warnings.catch_warnings(action="error"):
@@ -151,9 +153,9 @@ def test_a_misspelt_noise_is_offered_the_nearest(setting):
 
 def test_the_plan_changes_with_the_files_and_refuses_every_broken_one(setting, tmp_path):
     def next_run():
-        for cache in (sound_files._files, sound_files._seconds, sound_files._checked_signature):
+        for cache in (sound_files._files, sound_files._seconds):
             cache.cache_clear()
-        return planned(setting, method="recorded")
+        return Fingerprints().describe(planned(setting, method="recorded")).digest
 
     before = next_run()
     assert next_run() == before
@@ -255,7 +257,7 @@ def test_delay_and_sum_hears_every_channel_of_a_long_recording_at_a_higher_rate(
 
 def test_a_corruption_that_would_miss_the_channels_is_refused():
     pipeline = Pipeline(
-        System.parse({"signal": "delay-and-sum"}), Resources(RATE), {"test": CORRUPTION.parse("white", "")}
+        System.parse({"signal": "delay-and-sum"}), Resources(RATE), {"test": parse_methods(CORRUPTION, "white", "")}
     )
     with pytest.raises(Refusal, match="rules that out"):
         pipeline.check()

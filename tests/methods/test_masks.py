@@ -6,6 +6,7 @@ import pytest
 from locutor.errors import Refusal
 from locutor.methods import masks, repairs
 from locutor.methods.facts import recording
+from locutor.methods.registry import methods_in
 from locutor.methods.step import Background, Resources
 from locutor.methods.trained_mask import Bayesian, NoisyExcerpt
 from locutor.pipeline.routes import Pipeline
@@ -32,20 +33,22 @@ def applied(step, observation, training=()):
 
 
 def small(name):
-    method = repairs.REPAIRS[name]
+    method = methods_in("repair")[name]
     return method(clusters=4) if "clusters" in method.model_fields else method()
 
 
-@pytest.mark.parametrize("name", masks.MASKS)
+@pytest.mark.parametrize("name", methods_in("mask"))
 def test_every_mask_is_reliable_throughout_without_noise(name, rng):
-    mask = applied(masks.MASKS[name](), heard(rng, noise_power=0), [heard(rng, 3000)])["mask"]
+    mask = applied(methods_in("mask")[name](), heard(rng, noise_power=0), [heard(rng, 3000)])["mask"]
     assert mask.min() >= 0.5
 
 
-@pytest.mark.parametrize("name", sorted(masks.MASKS.keys() - {"random"}))
+@pytest.mark.parametrize("name", sorted(methods_in("mask").keys() - {"random"}))
 def test_every_mask_agrees_with_the_oracle_far_more_than_the_random_one(name, rng):
     observation = heard(rng)
-    mask, control = (applied(masks.MASKS[each](), observation, [heard(rng, 3000)])["mask"] for each in (name, "random"))
+    mask, control = (
+        applied(methods_in("mask")[each](), observation, [heard(rng, 3000)])["mask"] for each in (name, "random")
+    )
     truth = observation["oracle_mask"]
     assert np.mean(mask.round() == truth) > np.mean(control == truth) + 0.15
 
@@ -53,7 +56,7 @@ def test_every_mask_agrees_with_the_oracle_far_more_than_the_random_one(name, rn
 @pytest.mark.parametrize("domain", ["bins", "bands"])
 def test_in_one_domain_the_combined_mask_is_the_snr_mask(domain, rng):
     observation = heard(rng)
-    combined = applied(masks.Combined(domain=domain, negative_energy_domain=domain), observation)["mask"]
+    combined = applied(masks.CombinedMask(domain=domain, negative_energy_domain=domain), observation)["mask"]
     assert np.array_equal(combined, applied(masks.Snr(domain=domain, equation=11), observation)["mask"])
 
 
@@ -61,14 +64,16 @@ def test_across_domains_the_combined_mask_is_stricter_than_either(rng):
     observation = heard(rng)
     observation["observed"][::2, ::5] *= 30  # a harmonic lifts its band, and leaves most bins to the noise
     observation["noisy_bands"] = observation["observed"] @ FILTERS
-    combined, *parts = (applied(m(), observation)["mask"] for m in (masks.Combined, masks.Snr, masks.NegativeEnergy))
+    combined, *parts = (
+        applied(m(), observation)["mask"] for m in (masks.CombinedMask, masks.Snr, masks.NegativeEnergy)
+    )
     assert np.array_equal(combined, np.minimum(*parts))
     assert all(combined.sum() < part.sum() for part in parts)
 
 
 @pytest.mark.parametrize("frames", [1, 300])
 @pytest.mark.parametrize("density", [0, 0.5, 1])
-@pytest.mark.parametrize("name", repairs.REPAIRS)
+@pytest.mark.parametrize("name", sorted(methods_in("repair").keys() - {"vts"}))
 def test_a_repair_keeps_reliable_cells_and_any_bound_that_it_knows(name, density, frames, rng):
     observation, repair = heard(rng, frames), small(name)
     reliable = rng.random((frames, 6)) < density

@@ -10,7 +10,7 @@ from locutor.methods.scorers.factor import Eigenchannel, Jfa
 from locutor.methods.scorers.vector import Svm
 from locutor.methods.step import Background, Resources
 from locutor.methods.vectors import Glds
-from locutor.model.training import fit
+from locutor.model.verifier import Verifier
 from locutor.pipeline.routes import Pipeline
 from locutor.pipeline.system import System
 
@@ -120,7 +120,7 @@ def test_external_vectors_are_scored_by_id_and_missing_ones_counted(tmp_path):
     vector = {"method": "external", "path": str(tmp_path / "x.npz")}
     system = System.parse({"vector": vector, "scorer": {"method": "cosine", "centre": False}})
     a, b, c, d = (recording(np.zeros(1), 8000, id=name) for name in "abcd")
-    verifier = fit(Pipeline(system, Resources(8000)), [a])
+    verifier = Verifier(Pipeline(system, Resources(8000)), {})
     speakers = verifier.enrol([[a]])
     np.testing.assert_allclose(verifier.score(speakers, [a, b])[0], [[1, 0.6]], rtol=1e-6)
     with pytest.raises(Refusal, match="2 utterances have no vector, such as 'c'"):

@@ -1,28 +1,27 @@
-"""Every entry of every table, from audio to scores, on a few synthetic voices."""
+"""Every registered method, from audio to scores, through the recipe and through the library."""
+
+import csv
+from contextlib import chdir
 
 import numpy as np
 import pytest
+import yaml
 
-from locutor.corpus.load import load_corpus
-from locutor.corpus.settings import CorpusSettings
-from locutor.io.audio import read
-from locutor.io.utterance import grouped
-from locutor.methods.facts import recording
-from locutor.methods.slots import SLOTS
-from locutor.methods.step import Resources
-from locutor.model.training import fit
-from locutor.pipeline.routes import Pipeline
-from locutor.pipeline.system import System
+import locutor
+from locutor.methods.registry import methods_in
+from locutor.methods.slots import FAMILIES
 
 pytestmark = pytest.mark.filterwarnings("ignore::locutor.errors.Caveat", "error::RuntimeWarning")
 
 LOG_BANDS = {"features": "log-bands", "deltas": "none", "normalise": "none"}
-SMALL = {"gaussians": 8, "clusters": 2, "rank": 5}
-NEEDS_FILES = {"external", "delay-and-sum"}  # these have tests of their own
+SMALL = {"gaussians": 8, "clusters": 2, "rank": 5, "talkers": 3}
+NEEDS_FILES = {"external", "delay-and-sum", "recorded", "impulse-response"}  # these have tests of their own
 
 
-def company(slot, method):
-    """The rest of a system in which the method makes sense."""
+def system_with(slot, name):
+    """A system in which the method makes sense."""
+    method = methods_in(slot)[name]
+    chosen = {"method": name, **{key: value for key, value in SMALL.items() if key in method.model_fields}}
     needs = set(getattr(method, "needs", ()))
     settings = {
         "noise": {"enhance": "berouti"},
@@ -33,37 +32,49 @@ def company(slot, method):
     }.get(slot, {})
     settings |= {"mask": "negative-energy"} if "mask" in needs else {}
     settings |= {"vector": {"method": "ivector", "rank": 10}} if "vector" in needs else {}
-    return settings | (LOG_BANDS if needs & {"log-bands", "basis"} else {})
+    settings |= LOG_BANDS if needs & {"log-bands", "basis"} else {}
+    own = {"augment": {"background": [chosen]}} if slot == "corruption" else {slot: chosen}
+    return {"ubm": {"gaussians": 8}, **settings, **own}
+
+
+SYSTEMS = {
+    f"{slot}-{name}": system_with(slot, name)
+    for slot in FAMILIES
+    for name in methods_in(slot)
+    if name not in NEEDS_FILES
+}
 
 
 @pytest.fixture(scope="module")
-def voices(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("voices")
-    settings = CorpusSettings(sample={"targets": 5, "background": 8, "sessions": 2, "seconds": 2})
+def study(folder_at, tiny, tmp_path_factory):
+    """The recipe's run of all the systems, and the same speech in the library."""
+    path = tmp_path_factory.mktemp("every")
+    with tiny.open() as file, (path / "labelled.tsv").open("w") as labelled:
+        table = csv.writer(labelled, delimiter="\t")
+        table.writerow(["utterance", "path", "speaker", "session", "sex", "role", "handset", "attenuation_db"])
+        for name, audio, speaker, session, *rest in list(csv.reader(file, delimiter="\t"))[1:]:
+            table.writerow([name, tiny.parent / audio, speaker, session, *rest, session, int(speaker[-1]) % 7])
+    (path / "config.yaml").write_text(yaml.safe_dump({"systems": SYSTEMS, "breakdowns": []}))
+    (folder := folder_at(path, path / "labelled.tsv")).run()
+    with chdir(path):
+        return folder, locutor.read_corpus("labelled.tsv")
 
-    def heard(utterance):
-        labels = {"handset": utterance.session[-1], "attenuation_db": int(utterance.speaker[-1]) % 7}
-        return recording(
-            *read(utterance), id=utterance.id, speaker=utterance.speaker, session=utterance.session, **labels
-        )
 
-    roles = grouped(load_corpus(settings, folder, folder).utterances.values(), "role")
-    enrolments = [list(map(heard, own)) for own in grouped(roles["enrol"], "speaker").values()]
-    return list(map(heard, roles["background"])), enrolments, list(map(heard, roles["test"]))
+@pytest.mark.parametrize("name", SYSTEMS)
+def test_the_library_gives_the_recipes_scores_prefers_the_true_speaker_and_scores_a_trial_alone(study, name):
+    folder, speech = study
+    system = locutor.train(speech, SYSTEMS[name])
 
+    def scores_of(enrolments, tests):
+        found = system.score(system.enrol(enrolments), tests)
+        return found.raw if found.llr is None else found.llr
 
-@pytest.mark.parametrize(
-    ("slot", "name"),
-    [(s, name) for s, slot in SLOTS.items() for name in slot.methods if s != "calibration" and name not in NEEDS_FILES],
-)
-def test_a_method_prefers_the_true_speaker_and_scores_a_trial_alone_as_in_a_list(voices, slot, name):
-    background, enrolments, tests = voices
-    method = SLOTS[slot].methods[name]
-    options = {key: value for key, value in SMALL.items() if key in method.model_fields}
-    system = System.parse({"ubm": {"gaussians": 8}, **company(slot, method), slot: {"method": name, **options}})
-    verifier = fit(Pipeline(system, Resources(16000)), background)
-    scores = verifier.score(verifier.enrol(enrolments), tests)[0]
-    target = np.array([[own[0]["label:speaker"] == test["label:speaker"] for test in tests] for own in enrolments])
-    assert scores[target].mean() > scores[~target].mean()
-    alone = verifier.score(verifier.enrol(enrolments[1:2]), tests[2:3])[0]
+    scores = scores_of(speech.enrolments, speech.tests)
+    listed = [float(line["score"]) for line in folder.table(f"evaluate/scores/{name}@recorded.tsv")]
+    np.testing.assert_allclose(
+        scores[speech.trials.model_index, speech.trials.test_index], listed, atol=2e-3 * scores.std()
+    )
+    targets, nontargets = speech.classes(scores)
+    assert targets.mean() > nontargets.mean()
+    alone = scores_of(dict(list(speech.enrolments.items())[1:2]), speech.tests[2:3])
     assert alone.item() == pytest.approx(scores[1, 2], abs=2e-3 * scores.std())

@@ -1,12 +1,11 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
 from locutor.errors import Refusal
 from locutor.methods.facts import DESCRIPTIONS, is_label, recording
+from locutor.methods.registry import methods_in
 from locutor.methods.slots import FAMILIES
-from locutor.methods.step import Resources
+from locutor.methods.step import Resources, Scorer
 from locutor.pipeline import chain, scoring
 from locutor.pipeline.chain import Chain
 from locutor.pipeline.routes import Pipeline
@@ -26,8 +25,8 @@ def bursts(rng):
 
 
 def test_every_method_speaks_the_vocabulary_of_facts():
-    for slot in FAMILIES.values():
-        for method in slot.methods.values():
+    for slot in FAMILIES:
+        for method in methods_in(slot).values():
             named = [
                 fact for role in ("needs", "gives", "invalidates", "learns_from") for fact in getattr(method, role, ())
             ]
@@ -75,11 +74,12 @@ def test_options_pass_from_the_default_method_only_to_those_that_have_them():
 def test_trials_get_their_own_scores_and_sparse_lists_fill_no_matrix(rng, density):
     cells = []
 
-    def score(enrolled, tests, model):
-        cells.append(len(enrolled["x"]) * len(tests))
-        return 1000 * enrolled["x"][:, None] + np.array(tests)
+    class Planted(Scorer):
+        def score(self, enrolled, tests, model):
+            cells.append(len(enrolled["x"]) * len(tests))
+            return 1000 * enrolled["x"][:, None] + np.array(tests)
 
     models, tests = rng.permutation(np.argwhere(rng.random((600, 300)) < density)).T
-    scores = scoring.score_trials(SimpleNamespace(score=score), None, lambda x: {"x": x}, range(300), models, tests)
+    scores = scoring.Scoring(Planted(), None).trials(lambda x: {"x": x}, range(300), models, tests)
     np.testing.assert_array_equal(scores, 1000 * models + tests)
     assert sum(cells) <= len(scores) / scoring.DENSE

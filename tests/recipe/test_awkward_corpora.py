@@ -36,6 +36,6 @@ def test_one_narrowband_recording_sets_the_rate_of_the_whole_system(plan, own_co
     path = next(own_copy.parent.glob("*/*.wav"))
     soundfile.write(path, soundfile.read(path)[0][::2], 8000)
     planned = plan("run=[evaluate]", corpus=own_copy)
-    assert any("mixed rates (8000, 16000 Hz)" in note for note in planned.plans["evaluate"]["context"]["notes"])
+    assert any("mixed rates (8000, 16000 Hz)" in note for note in planned.experiments["evaluate"].context.notes)
     with pytest.raises(Refusal, match="would upsample"):
         plan("run=[evaluate]", "system={rate: 16000}", corpus=own_copy)

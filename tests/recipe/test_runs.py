@@ -3,6 +3,7 @@
 import contextlib
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import numpy as np
 import pytest
 
 from locutor.metrics.detection import eer
-from locutor.recipe.home import HOME
+from locutor.recipe.config_files import HOME
 
 FEW = ("systems={map: {}, zt: {norm: zt-norm}, fa: {scorer: {method: eigenchannel, rank: 4}}}",)
 
@@ -65,16 +66,17 @@ def test_a_second_run_does_nothing(reports):
     assert reports.times("results/**/*") | reports.times("exp/*/*/done.json") == before
 
 
-def test_results_without_their_plan_are_recomputed_and_old_figures_go(folder_at, tmp_path, undisturbed):
+def test_results_without_their_cache_are_recomputed_and_old_figures_go(folder_at, tmp_path, undisturbed):
     """As in a fresh clone, which has committed tables and no exp/."""
-    old = tmp_path / "results/tiny/evaluate"
-    old.mkdir(parents=True)
-    for path in (old / "metrics.tsv", old / "README.md", old / "det-old.png", old.parent / "report.html"):
-        path.write_text("old")
-    folder = folder_at(tmp_path)
-    folder.run(*FEW, options=["-c", "2"])
-    assert not (old / "det-old.png").exists()
-    assert folder.tables() == undisturbed.tables()  # which ran on one core
+    shutil.copytree(undisturbed.path / "results", tmp_path / "results")
+    folder, old = folder_at(tmp_path), tmp_path / "results/tiny/evaluate"
+    folder.run(*FEW, "figures=[{kind: det, name: new}]", options=["-c", "2"])
+    assert [path.name for path in old.glob("det*.png")] == ["det-new.png"]
+    assert folder.table("evaluate/metrics.tsv") == undisturbed.table("evaluate/metrics.tsv")  # which ran on one core
+    scores = [
+        {path: table for path, table in x.tables().items() if "scores" in path.parts} for x in (folder, undisturbed)
+    ]
+    assert scores[0] == scores[1]
 
 
 def test_a_run_killed_at_random_points_ends_with_the_same_tables(folder_at, tmp_path, undisturbed, rng):

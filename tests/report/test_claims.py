@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from locutor.metrics.settings import MetricSettings
+from locutor.recipe.handover import Context
 from locutor.recipe.presentation import Claim
 from locutor.report.claims import judge
 from locutor.report.results import Results
-from locutor.report.row import Context
 from scored_trials import planted_row
 
 

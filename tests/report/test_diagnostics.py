@@ -5,9 +5,9 @@ import pytest
 
 from locutor.metrics.detection import eer
 from locutor.metrics.settings import MetricSettings
+from locutor.recipe.handover import Context
 from locutor.report.diagnostics import breakdown, correlations, twins
 from locutor.report.results import Results
-from locutor.report.row import Context
 from scored_trials import planted_row
 
 

@@ -9,11 +9,11 @@ from rich.console import Console
 from locutor.errors import Refusal
 from locutor.metrics.detection import eer
 from locutor.metrics.settings import MetricSettings
+from locutor.recipe.handover import Context
 from locutor.recipe.presentation import Presentation
-from locutor.report.experiment import write_experiment
+from locutor.report import experiment
 from locutor.report.headline import headline
 from locutor.report.page import write_page
-from locutor.report.row import Context
 from locutor.report.table import read_tsv
 from scored_trials import planted_row
 
@@ -22,17 +22,21 @@ SETTINGS = MetricSettings(resamples=100)
 AWKWARD = "=1+1<b>$(x)_a%"
 
 
-def observe(tests, names):
-    clean = np.linspace(0.1, 2, 600).reshape(60, 10)
-    facts = {"clean_bands": clean, "noisy_bands": clean + 1, "mask": clean > 0.5, "oracle_mask": clean > 1}
-    return (facts | {"speech": np.ones(60, bool), "band_centres_hz": np.arange(10) * 400} for _ in tests)
+CLEAN = np.linspace(0.1, 2, 600).reshape(60, 10)
+SEEN = {"clean_bands": CLEAN, "noisy_bands": CLEAN + 1, "mask": CLEAN > 0.5, "oracle_mask": CLEAN > 1}
+SEEN |= {"speech": np.ones(60, bool), "band_centres_hz": np.arange(10) * 400, "label:id": "t0"}
+
+
+def write_experiment(folder, *given):
+    folder.mkdir(parents=True)
+    experiment.write_experiment(folder, folder.name, *given)
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     rows = [
         planted_row("baseline", "noisy", 1, cohorts={"z": ["u1", "u2"]}),
-        planted_row("mask", "noisy", 3, observe=observe, calibrated=True),
+        planted_row("mask", "noisy", 3, masks=[SEEN] * 3, spectra={"": SEEN}, calibrated=True),
         planted_row("ideal", "noisy", 4, oracle=True),
         planted_row(AWKWARD, "noisy", 2),
         *(planted_row("random", "noisy", 1, draw=draw, cohorts={"z": ["u3"]}) for draw in (1, 2)),
@@ -56,8 +60,6 @@ def folder(tmp_path_factory):
         "claims": [{"text": "Masks <help>", "holds": ["mask < baseline"]}],
     }
     folder = tmp_path_factory.mktemp("results") / "mf"
-    folder.mkdir()
-    (folder / "det-older-plan.png").touch()
     hull = SETTINGS.model_copy(update={"eer": "convex-hull"})
     write_experiment(folder, Presentation.parse(presentation, ""), rows, hull, CONTEXT)
     return folder
@@ -101,7 +103,7 @@ def test_mask_agreement_counts_cells(folder):
 
 
 def test_users_text_stays_text(folder):
-    write_page(folder.parent, "<i>corpus", [{"hours": 1.234}], ["<u>"], {"Command": "a < b"})
+    write_page(folder.parent, "x", [folder], "<i>corpus", [{"hours": 1.234}], ["<u>"], {"Command": "a < b"})
     page = (folder.parent / "report.html").read_text()
     assert not any(markup in page for markup in ("<script", "<b>", "<i>", "<u>", "<help>", "example.invalid", "secret"))
     assert "=1+1&lt;b&gt;$(x)_a%" in page
@@ -141,7 +143,7 @@ def test_the_headline_and_the_page_repeat_each_caution_once_and_no_other_note(tm
     text = console.export_text()
     assert text.count("same-session") == 1
     assert "seeded" not in text
-    write_page(tmp_path, "Voices", [], [], {})
+    write_page(tmp_path, "x", [tmp_path / "a", tmp_path / "b"], "Voices", [], [], {})
     assert (tmp_path / "report.html").read_text().partition("</header>")[0].count("same-session") == 1
 
 
@@ -165,9 +167,6 @@ def test_a_sweep_has_a_column_for_its_factor_and_is_written_the_same_twice(tmp_p
     assert float(large["eer_difference"]) == pytest.approx(float(large["eer"]) - float(small["eer"]), abs=1e-3)
 
 
-def test_nan_scores_are_refused_by_row_and_the_old_results_stay(tmp_path):
-    write_experiment(tmp_path / "x", Presentation(), [], SETTINGS, CONTEXT)
+def test_nan_scores_are_refused_by_row(tmp_path):
     with pytest.raises(Refusal, match=r"broken@clean: .* NaN"):
         write_experiment(tmp_path / "x", Presentation(), [planted_row("broken", "clean", np.nan)], SETTINGS, CONTEXT)
-    assert [path.name for path in tmp_path.iterdir()] == ["x"]
-    assert "Every row was skipped" in (tmp_path / "x/README.md").read_text()

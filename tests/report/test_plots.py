@@ -6,11 +6,11 @@ import scipy
 
 from locutor.metrics.settings import MetricSettings
 from locutor.recipe.exhibits import Det
+from locutor.recipe.handover import Context
 from locutor.report.plots.det import det
 from locutor.report.plots.heatmap import MOST_SPEAKERS, speaker_matrix
 from locutor.report.plots.sheet import save
 from locutor.report.results import Results
-from locutor.report.row import Context
 from scored_trials import planted_row, same_sex_trials
 
 

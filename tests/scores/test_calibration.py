@@ -3,6 +3,7 @@ import pytest
 import scipy
 
 from locutor.methods.calibrations import Logistic
+from locutor.methods.score_step import ScoredTrials
 from locutor.scores.calibration import Calibration, empirical_bounds, fit_logistic
 
 TARGET = np.arange(60000) % 6 == 0
@@ -48,12 +49,13 @@ def test_a_measure_of_quality_recovers_a_scale_and_offset_that_depend_on_it(rng)
     ratios, quality = true_ratios(rng, 2), snr_db[test_index]
     scores = (ratios - 0.1 * quality) / (1 + quality / 10)
     step = Logistic(quality=("estimated_snr_db",))
-    terms = step.terms(scores[:, None], {"estimated_snr_db": snr_db}, test_index)
-    assert np.abs(step.fit(terms, TARGET)(terms) - ratios).mean() < 0.08
+    trials = ScoredTrials(scores[:, None], np.zeros_like(test_index), test_index, {}, {"estimated_snr_db": snr_db})
+    assert np.abs(step.apply(trials, step.fit([trials], TARGET)) - ratios).mean() < 0.08
 
 
 def test_equal_weights_calibrate_the_mean_of_the_members():
-    assert Logistic(weights="equal").terms(np.array([[1.0, 5]]), {}, np.array([0])).tolist() == [[3]]
+    trials = ScoredTrials(np.array([[1.0, 5]]), np.array([0]), np.array([0]), {}, {})
+    assert Logistic(weights="equal").apply(trials, {"weights": np.ones(1), "offset": np.zeros(())}).tolist() == [3]
 
 
 def bounds_by_search(ratios, target, misleading, step):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from locutor.methods.cohorts import Extreme, Matched, Random
+from locutor.methods.cohorts import Extreme, Matched, RandomCohort
 from locutor.scores.cohorts import lowest
 
 
@@ -30,10 +30,10 @@ def test_l_norm_keeps_one_end_of_the_label_and_no_member_that_lacks_it(keep, exp
 
 def test_random_cohorts_are_whole_sessions_shared_by_z_and_t_and_differ_by_draw(rng):
     models, utterances = sessions(rng, 50), sessions(rng, 50, utterances=4)
-    marks = Random().choose(models, {})[0]
+    marks = RandomCohort().choose(models, {})[0]
     assert marks.sum() == 20
-    np.testing.assert_array_equal(Random().choose(utterances, {})[0], np.repeat(marks, 4))
-    assert (Random(draw=1).choose(models, {})[0] != marks).any()
+    np.testing.assert_array_equal(RandomCohort().choose(utterances, {})[0], np.repeat(marks, 4))
+    assert (RandomCohort(draw=1).choose(models, {})[0] != marks).any()
 
 
 def test_a_matched_cohort_keeps_the_snr_of_l_norm_and_loses_much_of_its_label(rng):

@@ -3,7 +3,8 @@ import pytest
 
 from locutor.errors import Caveat
 from locutor.methods.cohorts import Everyone, Extreme, Nearest, Same
-from locutor.methods.norms import NORMS, ZNorm
+from locutor.methods.norms import ZNorm
+from locutor.methods.registry import methods_in
 from locutor.pipeline.cohort import Cohort
 from locutor.pipeline.system import System
 from locutor.scores.normalisation import CohortScores, cohort_norm, row_moments
@@ -56,7 +57,7 @@ CHOICES = {
 
 
 @pytest.mark.parametrize("selector", CHOICES, ids=lambda selector: type(selector).__name__)
-@pytest.mark.parametrize("method", NORMS)
+@pytest.mark.parametrize("method", methods_in("norm"))
 def test_every_normalisation_with_every_cohort_matches_a_plain_loop(rng, method, selector):
     shapes = {"z": (MODELS, UTTERANCES), "t": (IMPOSTORS, TESTS), "zt": (IMPOSTORS, UTTERANCES)}
     blocks = {name: rng.normal(rng.normal(size=(shape[0], 1)), 2, shape) for name, shape in shapes.items()}
@@ -68,7 +69,7 @@ def test_every_normalisation_with_every_cohort_matches_a_plain_loop(rng, method,
         us, ms = (CHOICES[selector](x, {name: tests[name][t] for name in tests}) for x in (utterances, impostors))
         expected.append(plain(method, score, blocks["z"][m, us], blocks["t"][ms, t], zt[np.ix_(ms, us)]))
 
-    norm = NORMS[method](**SETTINGS.get(method, {}))
+    norm = methods_in("norm")[method](**SETTINGS.get(method, {}))
     cohort = Cohort(norm, [selector], utterances if "z" in norm.blocks else {}, impostors if "t" in norm.blocks else {})
     read = {name: blocks[name] for name in norm.blocks}
     np.testing.assert_allclose(cohort.normalise(raw, model_index, test_index, read, tests), expected)

@@ -1,21 +1,21 @@
 rule ubm:
-    """The universal background model, by EM."""
+    """Universal background models, by EM."""
     input:
         plan.inputs("ubm"),
     output:
-        "exp/ubm/{stage}/done.json",
+        "exp/jobs/ubm/{batch}.done",
     log:
-        "exp/ubm/{stage}/log",
+        "exp/jobs/ubm/{batch}.log",
     params:
         job=JOB,
     conda:
         ENVIRONMENT
-    threads: 8
+    threads: plan.request("ubm", "threads")
     resources:
-        mem_mb=2000,
-        runtime=240,
+        mem_mb=plan.request("ubm", "mem_mb"),
+        runtime=plan.request("ubm", "runtime"),
     shell:
-        "{params.job} exp/ubm/{wildcards.stage:q} {threads} {log:q}"
+        "{params.job} {output:q} {threads} 2>&1 | tee {log:q}"
 
 
 rule train:
@@ -23,36 +23,36 @@ rule train:
     input:
         plan.inputs("train"),
     output:
-        "exp/train/{stage}/done.json",
+        "exp/jobs/train/{batch}.done",
     log:
-        "exp/train/{stage}/log",
+        "exp/jobs/train/{batch}.log",
     params:
         job=JOB,
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: plan.request("train", "threads")
     resources:
-        mem_mb=4000,
-        runtime=240,
+        mem_mb=plan.request("train", "mem_mb"),
+        runtime=plan.request("train", "runtime"),
     shell:
-        "{params.job} exp/train/{wildcards.stage:q} {threads} {log:q}"
+        "{params.job} {output:q} {threads} 2>&1 | tee {log:q}"
 
 
 rule enrol:
-    """The models of one shard of target or cohort speakers."""
+    """The models of target or cohort speakers."""
     input:
         plan.inputs("enrol"),
     output:
-        "exp/enrol/{stage}/done.json",
+        "exp/jobs/enrol/{batch}.done",
     log:
-        "exp/enrol/{stage}/log",
+        "exp/jobs/enrol/{batch}.log",
     params:
         job=JOB,
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: plan.request("enrol", "threads")
     resources:
-        mem_mb=2000,
-        runtime=60,
+        mem_mb=plan.request("enrol", "mem_mb"),
+        runtime=plan.request("enrol", "runtime"),
     shell:
-        "{params.job} exp/enrol/{wildcards.stage:q} {threads} {log:q}"
+        "{params.job} {output:q} {threads} 2>&1 | tee {log:q}"

@@ -1,51 +1,43 @@
-# Which figures an experiment draws is known only afterwards, so `--report` takes those that it finds.
-figure = partial(report, caption=workflow.current_basedir.join("../report/figure.rst"))
-FIGURES = [
-    figure(str(path), category=experiment, labels={"file": path.name})
-    for experiment in plan.experiments
-    for path in sorted(Path("results", plan.name, experiment).glob("*.png"))
-    if any(word.split("=")[0] == "--report" for word in sys.argv)
-]
+# Which figures an experiment draws is known only afterwards, so `--report` takes the files that a finished run left.
+CAPTIONS = workflow.current_basedir.join("../report")
+REPORTED = [report(str(path), caption=CAPTIONS.join(f"{kind}.rst"), category=path.parent.name, labels={"file": path.name}) for path, kind in plan.finished_files() if any(word.split("=")[0] == "--report" for word in sys.argv)]
 
 
 rule report:
-    """One experiment's metrics, tables, figures and verdicts."""
+    """Experiments' metrics, tables, figures and verdicts."""
     input:
-        scores=plan.scores,
-        plan=f"exp/plans/{plan.name}/{{experiment}}.json",
+        plan.inputs("report"),
     output:
-        report(f"results/{plan.name}/{{experiment}}/metrics.tsv", caption="../report/metrics.rst", category="{experiment}", labels={"file": "metrics.tsv"}),
-        f"results/{plan.name}/{{experiment}}/README.md",
+        "exp/jobs/report/{batch}.done",
     log:
-        f"exp/plans/{plan.name}/{{experiment}}.log",
+        "exp/jobs/report/{batch}.log",
     params:
         job=JOB,
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: plan.request("report", "threads")
     resources:
-        mem_mb=4000,
-        runtime=60,
+        mem_mb=plan.request("report", "mem_mb"),
+        runtime=plan.request("report", "runtime"),
     shell:
-        "{params.job} {input.plan:q} {threads} {log:q}"
+        "{params.job} {output:q} {threads} 2>&1 | tee {log:q}"
 
 
 rule page:
     """The page that gathers the experiments, the corpus and the provenance."""
     input:
-        expand(rules.report.output, experiment=plan.experiments),
-        plan=f"exp/plans/{plan.name}/report.html.json",
+        plan.inputs("page"),
     output:
-        report(f"results/{plan.name}/report.html", caption="../report/page.rst", category="Summary"),
+        "exp/jobs/page/{batch}.done",
     log:
-        f"exp/plans/{plan.name}/report.html.log",
+        "exp/jobs/page/{batch}.log",
     params:
         job=JOB,
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: plan.request("page", "threads")
     resources:
-        mem_mb=2000,
-        runtime=10,
+        mem_mb=plan.request("page", "mem_mb"),
+        runtime=plan.request("page", "runtime"),
     shell:
-        "{params.job} {input.plan:q} {threads} {log:q}"
+        "{params.job} {output:q} {threads} 2>&1 | tee {log:q}"

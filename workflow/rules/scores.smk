@@ -1,38 +1,38 @@
 rule score:
-    """Raw scores of one shard of tests."""
+    """Raw scores of tests."""
     input:
         plan.inputs("score"),
     output:
-        "exp/score/{stage}/done.json",
+        "exp/jobs/score/{batch}.done",
     log:
-        "exp/score/{stage}/log",
+        "exp/jobs/score/{batch}.log",
     params:
         job=JOB,
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: plan.request("score", "threads")
     resources:
-        mem_mb=2000,
-        runtime=240,
+        mem_mb=plan.request("score", "mem_mb"),
+        runtime=plan.request("score", "runtime"),
     shell:
-        "{params.job} exp/score/{wildcards.stage:q} {threads} {log:q}"
+        "{params.job} {output:q} {threads} 2>&1 | tee {log:q}"
 
 
 rule normalise:
-    """Score normalisation, fusion and calibration for all of an experiment's systems."""
+    """Score normalisation, fusion and calibration."""
     input:
         plan.inputs("normalise"),
     output:
-        "exp/normalise/{stage}/done.json",
+        "exp/jobs/normalise/{batch}.done",
     log:
-        "exp/normalise/{stage}/log",
+        "exp/jobs/normalise/{batch}.log",
     params:
         job=JOB,
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: plan.request("normalise", "threads")
     resources:
-        mem_mb=4000,
-        runtime=60,
+        mem_mb=plan.request("normalise", "mem_mb"),
+        runtime=plan.request("normalise", "runtime"),
     shell:
-        "{params.job} exp/normalise/{wildcards.stage:q} {threads} {log:q}"
+        "{params.job} {output:q} {threads} 2>&1 | tee {log:q}"

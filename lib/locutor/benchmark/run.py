@@ -22,10 +22,10 @@ from locutor.benchmark.recipe import recipe_race
 from locutor.benchmark.workload import Size, write_segments
 from locutor.corpus.load import Corpus, load_corpus
 from locutor.corpus.protocol.build import make_protocol
+from locutor.engine.jobs import job_environment
 from locutor.errors import Refusal
 from locutor.files import atomically
 from locutor.recipe.config import Config
-from locutor.recipe.dag import job_environment
 
 TABLE = Path("results/benchmark.tsv")
 LARGE = {"features": {"coefficients": 20}, "deltas": {"order": 2}}

@@ -46,7 +46,7 @@ def write_segments(utterances: Iterable[Utterance], folder: Path) -> list[Path]:
 def features_of(paths: Sequence[Path], settings: Settings) -> list[Array]:
     """A system's features of every frame, pauses included."""
     route = Pipeline(System.parse(settings), Resources(RATE)).test()[0]
-    links = [link for link in route if link.place not in ("vad", "select", "ubm")]
+    links = [link for link in route if link.place not in ("vad", "quality", "select", "ubm")]
     recordings = (recording(*read_file(path)) for path in paths)
     return [each["frames"] for each in Chain.prepare(links, {}).run(recordings, {"frames"})]
 

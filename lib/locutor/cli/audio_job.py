@@ -1,5 +1,6 @@
 """What `enhance` and `degrade` share: options from the command line, safe outputs, and the picture."""
 
+import os
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,21 +14,22 @@ from locutor.arrays import Array
 from locutor.errors import Refusal, unknown
 from locutor.files import atomically
 from locutor.methods.facts import recording
-from locutor.methods.spectra import MelBank, Spectrum
-from locutor.methods.step import Step
+from locutor.methods.registry import name_of
+from locutor.methods.spectra import Level, MelBank, Spectrum
+from locutor.methods.step import Method, Step
 
 AUDIO_SUFFIXES = (".wav", ".flac", ".aiff", ".au")
 PICTURE_SUFFIXES = (".png", ".pdf", ".svg")
 PICTURE_BANDS = 40
 
 
-def method_in(table: Mapping[str, type[Step]], name: str, what: str = "method") -> tuple[str, type[Step]]:
+def method_in(table: Mapping[str, type[Method]], name: str, what: str = "method") -> tuple[str, type[Method]]:
     if name not in table:
         raise Refusal(unknown(what, name, table))
     return name, table[name]
 
 
-def configured(methods: Sequence[tuple[str, type[Step]]], assignments: Sequence[str]) -> list[Step]:
+def configured(methods: Sequence[tuple[str, type[Method]]], assignments: Sequence[str]) -> list[Any]:
     """The methods with their options. `OPTION=VALUE` sets it wherever it exists, and `METHOD.OPTION=VALUE` in one."""
     options: list[dict[str, Any]] = [{} for _ in methods]
     for key, value in map(_assignment, assignments):
@@ -38,7 +40,10 @@ def configured(methods: Sequence[tuple[str, type[Step]]], assignments: Sequence[
             raise Refusal(f"--set: {unknown('option', key, known)}")
         for i in takers:
             options[i][option] = value
-    return [step.parse(given, name) for (name, step), given in zip(methods, options, strict=True)]
+    steps = [step.parse(given, name) for (name, step), given in zip(methods, options, strict=True)]
+    if learning := [name_of(step) for step in steps if isinstance(step, Step) and step.training_inputs()]:
+        raise Refusal(f"{learning[0]} learns from a corpus, so it works only as part of a system.")
+    return steps
 
 
 def _assignment(text: str) -> tuple[str, Any]:
@@ -51,13 +56,15 @@ def _assignment(text: str) -> tuple[str, Any]:
         raise Refusal(f"--set {text}: write a list as [first, second].") from None
 
 
-def check_outputs(source: Path, output: Path, picture: Path | None) -> None:
+def check_outputs(source: Path, output: Path, picture: Path | None, replace: bool) -> None:
     faults = []
     for path, suffixes in ((output, AUDIO_SUFFIXES), (picture, PICTURE_SUFFIXES)):
         if path and path.exists() and source.exists() and path.samefile(source):
             faults.append(f"{path} is the input, which is never overwritten. Name another file.")
         elif path and (path.suffix.lower() not in suffixes or path.is_dir()):
             faults.append(f"{path}: name a file that ends in one of {', '.join(suffixes)}.")
+        elif path and os.path.lexists(path) and not replace:
+            faults.append(f"{path} exists. Give one recording and then a new file to write, or give --replace.")
     if faults:
         raise Refusal(*faults)
 
@@ -73,6 +80,7 @@ def write_audio(path: Path, samples: Array, rate: int) -> None:
 def mel_energies(signals: Sequence[Array], rate: int) -> tuple[list[Array], Array]:
     """Each signal's band energies on the scale of the first, and the bands' centres."""
     facts = recording(signals[0], rate)
+    facts |= Level.model_validate({}).apply(facts, None)
     facts |= Spectrum.model_validate({"preemphasis": 0}).apply(facts, None)
     facts |= MelBank.model_validate({"bands": PICTURE_BANDS}).apply(facts, None)
     others = [facts["analyse"](signal) @ facts["filters"] for signal in signals[1:]]

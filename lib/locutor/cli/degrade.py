@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from locutor.cli.exported import Plugins
+
 if TYPE_CHECKING:
-    from locutor.methods.step import Step
+    from locutor.methods.step import Corruption
 
 
 def degrade(
@@ -19,6 +21,8 @@ def degrade(
     impulse_responses: Annotated[str | None, Option(help="A file or folder for `impulse-response`.")] = None,
     channel: Annotated[int | None, Option(help="The channel to use, from 0.")] = None,
     picture: Annotated[Path | None, Option(help="Draw both spectrograms to this PNG or PDF.")] = None,
+    plugins: Plugins = None,
+    replace: Annotated[bool, Option("--replace", help="Overwrite the output and the picture if they exist.")] = False,
 ) -> None:
     """Add noise or a simulated channel to a recording, and print what was drawn.
 
@@ -28,23 +32,22 @@ def degrade(
     Example:
       locutor degrade clean.wav noisy.wav --method reverb --method pink --set snr_db=10 --picture noisy.png
     """
-    import numpy as np
 
     from locutor.cli import audio_job
     from locutor.io.audio import read_file
-    from locutor.methods.corruptions.table import CORRUPTIONS
     from locutor.methods.facts import labels_of, recording
-    from locutor.seeds import generator
+    from locutor.methods.plugins.loading import load_plugins
+    from locutor.methods.registry import methods_in
+    from locutor.pipeline.audio_output import degrade_audio
 
-    audio_job.check_outputs(source, output, picture)
+    audio_job.check_outputs(source, output, picture, replace)
+    load_plugins(plugins or ())
     names = method or ["white"]
-    steps = audio_job.configured([audio_job.method_in(CORRUPTIONS, name) for name in names], settings or [])
+    steps = audio_job.configured(
+        [audio_job.method_in(methods_in("corruption"), name) for name in names], settings or []
+    )
     clean = recording(*read_file(source, channel))
-    facts = clean | {"true_noise": np.zeros_like(clean["samples"])}
-    for place, step in enumerate(_planned(steps, clean["rate"], noises, impulse_responses)):
-        seed = int(generator(dict(step)["seed"], place).integers(2**31))  # each place draws its own noise
-        facts |= step.model_copy(update={"seed": seed}).apply(facts, None)
-        facts = {fact: value for fact, value in facts.items() if fact not in step.invalidates}
+    facts = degrade_audio(clean, _planned(steps, clean["rate"], noises, impulse_responses))
     audio_job.write_audio(output, facts["samples"], facts["rate"])
     for label, value in labels_of(facts).items():
         if f"label:{label}" not in clean:
@@ -53,7 +56,9 @@ def degrade(
         _draw(picture, source.name, ", ".join(names), clean, facts)
 
 
-def _planned(steps: Sequence["Step"], rate: int, noises: str | None, impulse_responses: str | None) -> list["Step"]:
+def _planned(
+    steps: Sequence["Corruption"], rate: int, noises: str | None, impulse_responses: str | None
+) -> list["Corruption"]:
     from locutor.errors import Refusal
     from locutor.io.audio import audio_files
     from locutor.io.utterance import Utterance

@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from locutor.cli.exported import Plugins
+
 
 def enhance(
     source: Annotated[Path, Argument(help="The noisy recording.")],
@@ -14,6 +16,8 @@ def enhance(
     settings: Annotated[list[str] | None, Option("--set", metavar="OPTION=VALUE", help="Repeat for more.")] = None,
     channel: Annotated[int | None, Option(help="The channel to use, from 0.")] = None,
     picture: Annotated[Path | None, Option(help="Draw both spectrograms and a mask to this PNG or PDF.")] = None,
+    plugins: Plugins = None,
+    replace: Annotated[bool, Option("--replace", help="Overwrite the output and the picture if they exist.")] = False,
 ) -> None:
     """Reduce the noise in a recording, to hear what a method does.
 
@@ -24,29 +28,31 @@ def enhance(
     from locutor.cli import audio_job
     from locutor.errors import Refusal
     from locutor.io.audio import read_channels, read_file
-    from locutor.methods.enhancers import ENHANCERS
-    from locutor.methods.signal_filters import SIGNAL_FILTERS
-    from locutor.methods.trackers import TRACKERS
-    from locutor.pipeline.enhancing import enhance_audio
+    from locutor.methods.facts import recording
+    from locutor.methods.plugins.loading import load_plugins
+    from locutor.methods.registry import methods_in
+    from locutor.pipeline.audio_output import enhance_audio, filter_audio
 
-    audio_job.check_outputs(source, output, picture)
-    methods = [audio_job.method_in(ENHANCERS | SIGNAL_FILTERS, method)]
-    if method in ENHANCERS:
-        methods.append(audio_job.method_in(TRACKERS, noise or "martin", "noise tracker"))
+    audio_job.check_outputs(source, output, picture, replace)
+    load_plugins(plugins or ())
+    enhancers = methods_in("enhance")
+    methods = [audio_job.method_in(enhancers | methods_in("signal"), method)]
+    if method in enhancers:
+        methods.append(audio_job.method_in(methods_in("noise"), noise or "martin", "noise tracker"))
     elif noise:
-        raise Refusal(f"--noise has no effect on {method}. Leave it out, or use one of: {', '.join(ENHANCERS)}.")
+        raise Refusal(f"--noise has no effect on {method}. Leave it out, or use one of: {', '.join(enhancers)}.")
     step, *tracker = audio_job.configured(methods, settings or [])
     if "channels" in step.inputs():
         channels, rate = read_channels(source)
         if channel is not None or channels.shape[1] < 2:
             raise Refusal(f"{source}: {method} joins channels, so it needs a file with two or more, and no --channel.")
-        heard, cleaned = channels[:, 0], step.apply({"channels": channels, "rate": rate}, None)["samples"]
+        heard, cleaned = channels[:, 0], filter_audio(recording(channels[:, 0], rate) | {"channels": channels}, step)
     elif tracker:
         heard, rate = read_file(source, channel)
         cleaned = enhance_audio(heard, rate, tracker[0], step)
     else:
         heard, rate = read_file(source, channel)
-        cleaned = step.apply({"samples": heard, "rate": rate}, None)["samples"]
+        cleaned = filter_audio(recording(heard, rate), step)
     audio_job.write_audio(output, cleaned, rate)
     if picture:
         (before, after), centres_hz = audio_job.mel_energies([heard, cleaned], rate)

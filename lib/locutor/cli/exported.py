@@ -23,6 +23,10 @@ Name = Annotated[str, Argument(help="The speaker's name.")]
 Audio = Annotated[list[Path], Argument(help="Recordings.")]
 Channel = Annotated[int | None, Option(help="The channel to use, from 0.")]
 Label = Annotated[list[str] | None, Option(metavar="NAME=VALUE", help="A fact of the recordings, such as handset=h1.")]
+Plugins = Annotated[
+    list[Path] | None,
+    Option("--plugin", metavar="FILE", help="A Python file with methods of your own. Repeat for more."),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line, one for each recording.")]
 
 
@@ -33,6 +37,7 @@ def enrol(
     audio: Audio,
     channel: Channel = None,
     label: Label = None,
+    plugins: Plugins = None,
     replace: Annotated[bool, Option("--replace", help="Enrol anew a name that the file holds already.")] = False,
 ) -> None:
     """Make one speaker's model from their recordings, and add it to a file of speakers.
@@ -43,7 +48,7 @@ def enrol(
     """
     if not name.strip() or not name.isprintable() or Path(name).suffix.lower() in (".wav", ".flac", ".sph", ".mp3"):
         raise Refusal(f"{name!r} is not a name. Give the speaker's name before the recordings.")
-    enrolled = _loaded(system).enrol({name: _recordings(audio, channel)}, _labels(label))
+    enrolled = _loaded(system, plugins).enrol({name: _recordings(audio, channel)}, _labels(label))
     everyone = enrolled.add_to(speakers, replace)
     print(f"Enrolled {name}. Recordings: {len(audio)}. Speakers in {speakers}: {len(everyone.names):,}.")
 
@@ -55,6 +60,7 @@ def verify(
     audio: Audio,
     channel: Channel = None,
     label: Label = None,
+    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Print the log-likelihood ratio that each recording is of an enrolled speaker, and its raw score.
@@ -65,7 +71,7 @@ def verify(
     Example:
       locutor verify my.system my.speakers alice unknown.wav
     """
-    trained, enrolled = _opened(system, speakers)
+    trained, enrolled = _opened(system, speakers, plugins)
     scores = trained.score(enrolled.only([name]), _recordings(audio, channel), _labels(label))
     for column, path in enumerate(audio):
         result = _result(name, scores, 0, column)
@@ -83,6 +89,7 @@ def identify(
     top: Annotated[int, Option(min=1, help="How many speakers to list.")] = 5,
     channel: Channel = None,
     label: Label = None,
+    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Rank the enrolled speakers for each recording, and name the best unless it may be a stranger.
@@ -95,7 +102,7 @@ def identify(
     """
     if threshold is not None and not math.isfinite(threshold):
         raise Refusal(f"--threshold {threshold}: give a finite number.")
-    trained, enrolled = _opened(system, speakers)
+    trained, enrolled = _opened(system, speakers, plugins)
     scores = trained.score(enrolled, _recordings(audio, channel), _labels(label))
     if threshold is None and scores.llr is not None:
         threshold = math.log(len(enrolled.names))
@@ -111,19 +118,21 @@ def identify(
 def say_notes(trained: "TrainedSystem") -> None:
     from locutor.model.trained import UNCALIBRATED
 
-    for note in [*trained.notes, *([] if trained.calibration else [UNCALIBRATED])]:
+    for note in [*trained.notes, *([] if trained.calibration is not None else [UNCALIBRATED])]:
         print(f"Note: {note}", file=sys.stderr)
 
 
-def _loaded(system: Path) -> "TrainedSystem":
+def _loaded(system: Path, plugins: Sequence[Path] | None) -> "TrainedSystem":
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before NumPy loads: these products are too small to share
+    from locutor.methods.plugins.loading import load_plugins
     from locutor.model.trained import TrainedSystem
 
+    load_plugins(plugins or ())
     return TrainedSystem.load(system)
 
 
-def _opened(system: Path, speakers: Path) -> tuple["TrainedSystem", "Speakers"]:
-    trained = _loaded(system)
+def _opened(system: Path, speakers: Path, plugins: Sequence[Path] | None) -> tuple["TrainedSystem", "Speakers"]:
+    trained = _loaded(system, plugins)
     from locutor.model.speakers import Speakers
 
     enrolled = Speakers.load(speakers)

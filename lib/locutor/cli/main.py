@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import signal
 import sys
 import warnings
 from typing import Annotated, Any
@@ -25,7 +26,7 @@ app.command()(recipe.init)
 app.command(context_settings=PASSES_ON)(recipe.run)
 app.command()(recipe.clean)
 app.command()(check.check)
-app.command()(methods.methods)
+app.command(context_settings=PASSES_ON)(methods.methods)
 app.command("eval")(evaluate.evaluate)
 app.command()(compare.compare)
 app.command(context_settings=PASSES_ON)(recipe.export)
@@ -70,7 +71,11 @@ def run_command(arguments: list[str]) -> None:
         try:
             app(arguments, prog_name="locutor")
         except (Refusal, OSError) as error:
-            print(f"locutor: {error}", file=sys.stderr)
+            from locutor.methods.plugins.loading import explain
+
+            if not (message := explain(error)):
+                raise
+            print(f"locutor: {message}", file=sys.stderr)
             sys.exit(2)
 
 
@@ -78,4 +83,5 @@ def main() -> None:
     """Imports make many objects and no garbage, and searching them for cycles would be a fifth of a short command."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that jobs stop and partial files go
     run_command(sys.argv[1:])

@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from locutor.cli.exported import Plugins
+from locutor.errors import Refusal
+
 if TYPE_CHECKING:
     from locutor.methods.catalogue import Option
 
@@ -35,15 +38,26 @@ RT_012 and RT_051 are the two CENATAV reports.
 
 
 def methods(
+    context: typer.Context,
     name: Annotated[str | None, typer.Argument(help="A slot or a method. By default, all.")] = None,
     markdown: Annotated[bool, typer.Option("--markdown", help="Print the manual's page.")] = False,
+    plugins: Plugins = None,
 ) -> None:
     """List the slots of a system, and each method with its options and defaults.
+
+    It includes the `plugins` of ./config.yaml, --configfile and --config.
 
     \b
     Example:
       locutor methods mask
     """
+    from locutor.methods.plugins.loading import load_plugins
+    from locutor.recipe.arguments import Arguments
+
+    if len(left := Arguments.parse([*([name] if name else []), *context.args]).options) > 1:
+        raise Refusal(f"{' '.join(left)}: name one slot or method.")
+    load_plugins(plugins or ())
+    name = next(iter(left), None)
     print("\n".join(page(name) if markdown else _listing(name)).strip("\n"))
 
 

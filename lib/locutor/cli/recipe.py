@@ -1,6 +1,7 @@
 """The commands that work on the recipe in the current folder."""
 
 import os
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -18,15 +19,38 @@ def run(context: typer.Context) -> None:
     """Run experiments in this folder, on all cores.
 
     Settings come from ./config.yaml, then each --configfile FILE, then --config KEY=VALUE ... Other options go on to
-    Snakemake, such as -n, -c 1 or --profile slurm.
+    Snakemake, such as -n, -c 1 or --profile slurm. Results of another corpus or other settings, and files of your own,
+    are overwritten only with --replace.
 
     \b
     Example:
       locutor run --config corpus=my/speech 'run=[mf]' 'sweep={ubm.gaussians: [64, 256]}'
     """
-    from locutor.recipe.launch import launch
+    from locutor.engine.cache import lock_cache
+    from locutor.recipe.arguments import INFORMATIVE, Arguments
+    from locutor.recipe.config import Config
+    from locutor.recipe.launcher import graph_for, launch
+    from locutor.recipe.plan import Plan
+    from locutor.report.headline import print_headline
+    from locutor.report.whole_run import WholeRun
 
-    raise typer.Exit(launch(context.args, os.environ.get("LOCUTOR_COMMAND", "locutor run")))
+    arguments = Arguments.parse(context.args)
+    lock_cache()
+    if "benchmark" in arguments.options:
+        from locutor.benchmark.run import run_benchmark
+
+        raise typer.Exit(run_benchmark(arguments.settings))
+    graph, informative = graph_for(arguments), arguments.has(INFORMATIVE)
+    command = shlex.join([*os.environ.get("LOCUTOR_COMMAND", "locutor run").split(), *context.args])
+    whole = WholeRun.of(Plan(Config.of(arguments.settings), graph, informative), command, arguments.overwrite)
+    targets = whole.targets(arguments.targets)
+    whole.say_notes()
+    if informative:
+        raise typer.Exit(launch(graph, targets, arguments, whole.experiment_folders))
+    whole.start()
+    launch(graph, targets, arguments)
+    if whole.page in targets:
+        print_headline(whole.folder, list(whole.reports))
 
 
 def init() -> None:
@@ -36,7 +60,7 @@ def init() -> None:
     Example:
       mkdir study && cd study && locutor init && locutor run
     """
-    from locutor.recipe.home import HOME
+    from locutor.recipe.config_files import HOME
 
     text = (HOME / "config.yaml").read_text(encoding="utf-8").replace("./run.sh", "locutor run")
     try:
@@ -56,16 +80,16 @@ def clean(yes: Annotated[bool, typer.Option("--yes", "-y", help="Remove without 
     Example:
       rm -r results/old-ablation && locutor clean
     """
+    from locutor.engine.cache import lock_cache
     from locutor.recipe.cleaning import remove, size_in_bytes, unused
-    from locutor.recipe.dag import lock_folder
 
     if Path("exp").is_dir():
-        lock_folder()
+        lock_cache()
     if not (sizes := {path: size_in_bytes(path) / 1e6 for path in unused()}):
         print("Nothing under exp/ is unused.")
         return
     print("\n".join(f"{megabytes:9.1f} MB  {name}" for name, megabytes in _by_folder(sizes).items()))
-    total = f"{len(sizes):,} unused stages and lists, {sum(sizes.values()):,.1f} MB"
+    total = f"{len(sizes):,} unused stages, {sum(sizes.values()):,.1f} MB"
     if not yes:
         typer.confirm(f"Remove these {total}?", abort=True)
     for path in sizes:
@@ -101,11 +125,11 @@ def export(
     if file.is_dir() or (file.exists() and not replace):
         raise Refusal(f"{file} exists, and speakers may be enrolled with it. Name another file, or give --replace.")
     from locutor.cli.exported import say_notes
-    from locutor.recipe.choice import Choice
-    from locutor.recipe.exporting import trained_system
+    from locutor.recipe.arguments import Arguments
+    from locutor.recipe.single_system import SingleSystem
 
-    trained = trained_system(Choice(system, context.args))
-    trained.save(file)
+    trained = SingleSystem(system, Arguments.parse(context.args)).trained()
+    trained.save(file, replace)
     say_notes(trained)
     print(f"Wrote {file} ({file.stat().st_size / 1e6:.2f} MB): system {trained.digest}, trained on {trained.corpus}.")
     for side, commands in (("enrol", "enrol"), ("test", "verify and identify")):
@@ -120,17 +144,19 @@ def features(
 ) -> None:
     """Write a corpus's features, as they reach a system's UBM, as Kaldi ark and scp.
 
-    It takes the same --config and --configfile as run. Pauses are dropped.
+    It takes the same --config and --configfile as run. Pauses are dropped. Other files of those names are
+    overwritten only with --replace.
 
     \b
     Example:
       locutor features mfcc --config corpus=my/speech 'system={features: {coefficients: 19}}'
     """
     _check_first(folder)
-    from locutor.recipe.choice import Choice
+    from locutor.recipe.arguments import Arguments
     from locutor.recipe.feature_archive import write_features
+    from locutor.recipe.single_system import SingleSystem
 
-    count = write_features(Choice(system, context.args), folder)
+    count = write_features(SingleSystem(system, Arguments.parse(context.args)), folder)
     print(f"Wrote the features of {count:,} utterances: {folder / 'feats.scp'}")
 
 

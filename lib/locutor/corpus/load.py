@@ -5,13 +5,13 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from locutor.corpus.checks import Inspection, inspect
 from locutor.corpus.protocol.directory import Directory, with_listed_sides
 from locutor.corpus.protocol.leaks import background_leaks, repeated_audio, trial_leaks
 from locutor.corpus.protocol.own_trials import ListedTrials, join_enrolment, join_trials
-from locutor.corpus.protocol.selection import Selection
+from locutor.corpus.protocol.selection import RoleSelection
 from locutor.corpus.protocol.split import Models
 from locutor.corpus.protocol.unnamed_speakers import renamed
 from locutor.corpus.readers import librispeech
@@ -19,9 +19,8 @@ from locutor.corpus.readers.commands import forbidden, run_commands
 from locutor.corpus.readers.download import download_librispeech
 from locutor.corpus.readers.layouts import read_layout
 from locutor.corpus.readers.listing import Listing
-from locutor.corpus.sample.recordings import PRESET, sample_manifest
+from locutor.corpus.sample.recordings import sample_manifest
 from locutor.corpus.settings import CorpusSettings
-from locutor.corpus.sizing import small_corpus_preset
 from locutor.corpus.summary import SummaryRow, summarise
 from locutor.errors import CAUTION, Refusal
 from locutor.io.utterance import Utterance, grouped
@@ -38,8 +37,7 @@ class Corpus:
     synthetic: bool
     utterances: Mapping[str, Utterance]  # sorted by id, those of a separate background corpus included
     rate: int  # the lowest
-    preset: dict[str, Any] = field(default_factory=dict)  # system settings that suit it
-    selections: Mapping[str, Selection] = field(default_factory=dict)  # by experiment
+    selections: Mapping[str, RoleSelection] = field(default_factory=dict)  # by experiment
     notes: tuple[str, ...] = ()
     summary: tuple[SummaryRow, ...] = ()
     dropped: Mapping[str, str] = field(default_factory=dict)  # the fault of each id, under `on_bad_audio: skip`
@@ -71,16 +69,14 @@ def load_corpus(settings: CorpusSettings, data: Path, cache: Path) -> Corpus:
     refuse(faults + _leaks(renamed(known.values(), names), enrolments, listed, bool(settings.background)))
 
     utterances = sorted(renamed(checked.usable, names), key=lambda utterance: utterance.id)
-    preset, sizing = (dict(PRESET), []) if settings.corpus == "sample" else small_corpus_preset(utterances)
     return Corpus(
         name=_name(settings.corpus),
         description=_description(settings, utterances),
         synthetic=settings.corpus == "sample",
         utterances={utterance.id: utterance for utterance in utterances},
         rate=min(utterance.rate for utterance in utterances),
-        preset=preset,
         selections={} if listed else listing.selections,
-        notes=(*listing.notes, *_notes(utterances, dropped, listed), *sizing),
+        notes=(*listing.notes, *_notes(utterances, dropped, listed)),
         summary=summarise(utterances, checked.findings),
         dropped=dropped,
         listed=listed,

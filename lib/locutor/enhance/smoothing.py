@@ -1,12 +1,12 @@
 """Averages over time."""
 
-import numba
 import numpy as np
 
 from locutor.arrays import Array
+from locutor.kernels import compiled
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def smooth(values: Array, memory: float) -> Array:
     """The first-order recursion `y[t] = memory * y[t - 1] + (1 - memory) * values[t]` over (frames, bins)."""
     smoothed = np.empty_like(values)

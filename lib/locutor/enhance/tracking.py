@@ -1,9 +1,9 @@
 """Simple estimates of the noise under (frames, bins) periodograms (RT_012 section 3.6.1)."""
 
-import numba
 import numpy as np
 
 from locutor.arrays import Array
+from locutor.kernels import compiled
 
 
 def quiet_spectrum(power: Array, share: float = 0.25) -> Array:
@@ -31,7 +31,7 @@ def recursive_average(power: Array, memory: float, threshold: float) -> Array:
     return _recurse(power, share * quiet_spectrum(power), memory, threshold) / share
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _recurse(power: Array, estimate: Array, memory: float, threshold: float) -> Array:
     noise = np.empty_like(power)
     for t in range(len(power)):

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Self
 
-import numba
 import numpy as np
 import scipy
 from numpy.lib.stride_tricks import sliding_window_view
 
 from locutor.arrays import Array
+from locutor.kernels import compiled
 
 BLOCK = 128  # frames transformed at a time, so that they stay in cache
 
@@ -62,7 +62,7 @@ def power_spectrum(samples: Array, framing: Framing, gain: float = 1.0) -> Array
     return power
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _window_frames(samples: Array, shift: int, window: Array, padded: Array) -> None:
     for t in range(len(padded)):
         frame, row = samples[t * shift : t * shift + len(window)], padded[t]
@@ -70,7 +70,7 @@ def _window_frames(samples: Array, shift: int, window: Array, padded: Array) -> 
             row[i] = frame[i] * window[i]
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _squared_magnitudes(parts: Array, power: Array) -> None:
     """`parts` has the real and imaginary parts interleaved."""
     for i in range(len(power)):

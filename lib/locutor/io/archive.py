@@ -18,24 +18,34 @@ import numpy as np
 from locutor import __version__
 from locutor.arrays import Array
 from locutor.errors import Refusal
-from locutor.files import atomically
+from locutor.files import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 KINDS = {"locutor-system": "an exported system", "locutor-speakers": "a file of enrolled speakers"}
 ARRAY = "$array"  # {"$array": "name.npy"} stands for an array in a section
 DAMAGE = (BadZipFile, zlib.error, TokenError, EOFError, LookupError, ValueError, TypeError, RuntimeError, OSError)
 
 
-def write_archive(path: Path, kind: str, sections: Mapping[str, Any]) -> None:
-    """Equal contents give equal bytes, since no entry carries the time."""
+def write_archive(path: Path, kind: str, sections: Mapping[str, Any], replace: bool, private: bool = False) -> None:
+    """Equal contents give equal bytes, since no entry carries the time. Only a file of its own kind gives way."""
+    if path.exists() and path.stat().st_size and not replace and not _is_archive(path, kind):
+        raise Refusal(f"{path} exists, and is not {KINDS[kind]}. Name another file, or give replace=True.")
     header = {"kind": kind, "version": FORMAT_VERSION, "written_by": f"locutor {__version__}"}
-    with atomically(path) as partial, ZipFile(partial, "w") as archive:
+    with replacing(path, private) as file, ZipFile(file, "w") as archive:
         for section, content in {"format": header, **sections}.items():
             text, arrays = _separated(section, content)
             archive.writestr(ZipInfo(f"{section}.json"), text)
             for name, array in arrays.items():
                 with archive.open(ZipInfo(name), "w", force_zip64=True) as entry:
                     np.save(entry, array, allow_pickle=False)
+
+
+def _is_archive(path: Path, kind: str) -> bool:
+    try:
+        Archive(path, kind)
+    except Refusal:
+        return False
+    return True
 
 
 def content_digest(content: Any) -> str:
@@ -71,7 +81,7 @@ class Archive:
         with self.reading():
             self._zip = ZipFile(path)
             header = self.read("format")
-            self.written_by = header["written_by"]
+            self.written_by, self.version = header["written_by"], header["version"]
             if header["kind"] != kind:
                 raise Refusal(f"{path}: this is {KINDS[header['kind']]}, where {KINDS[kind]} is needed.")
             if header["version"] > FORMAT_VERSION:

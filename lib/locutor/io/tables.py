@@ -20,7 +20,7 @@ NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     columns: tuple[str, ...]
     rows: list[tuple[int, dict[str, str]]]  # a line number, and the cells by column
     faults: list[str]  # rows that could not be read, for the caller to report with its own
@@ -62,12 +62,12 @@ def _column_names(headings: list[str], aliases: Mapping[str, str]) -> list[str]:
     return [name if aliases.get(name) in plain else aliases.get(name, name) for name in plain]
 
 
-def read_table(path: Path, required: Collection[str], aliases: Mapping[str, str] | None = None) -> Table:
+def read_table(path: Path, required: Collection[str], aliases: Mapping[str, str] | None = None) -> TextTable:
     """The rows under the first line that names all the `required` columns."""
     aliases = aliases or {}
     stream = rows(path, lambda cells: set(required) <= set(_column_names(cells, aliases)))
     columns = _header(path, islice(stream, HEAD_LINES), required, aliases)
-    table = Table(tuple(filter(None, columns)), [], [])
+    table = TextTable(tuple(filter(None, columns)), [], [])
     for line, cells in stream:
         if len(cells) > len(columns):
             table.faults.append(
@@ -107,7 +107,7 @@ def number(cell: str) -> float:
     return value
 
 
-def mixed_decimal_marks(path: Path, table: Table, columns: Iterable[str]) -> list[str]:
+def mixed_decimal_marks(path: Path, table: TextTable, columns: Iterable[str]) -> list[str]:
     """Faults for numbers such as 1,234 in a table that also has 1.5: the comma may then mark thousands."""
     cells = [(line, row[name]) for name in columns if name in table.columns for line, row in table.rows]
     marks = {mark for mark in ".," if any(mark in cell for _, cell in cells)}

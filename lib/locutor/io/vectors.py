@@ -3,7 +3,6 @@
 These files can come from anyone. kaldiio's loaders run commands and unpickle, so only its number parsers are used.
 """
 
-import hashlib
 import struct
 from collections import Counter
 from collections.abc import Iterator
@@ -56,12 +55,10 @@ class VectorTable:
         return self.vectors[keys[0]] if keys else None
 
 
-def signature(path: Path) -> str:
-    """Changes whenever the vectors may have: it covers the size and time of every file that holds them."""
+def vector_files(path: Path) -> list[Path]:
+    """Every file that holds the vectors."""
     arks = {ark for _, ark, _ in _index(path)} if path.suffix.lower() == ".scp" else set()
-    files = sorted(path.rglob("*.npy")) if path.is_dir() else [path, *sorted(arks)]
-    states = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    return hashlib.blake2b(repr(states).encode(), digest_size=8).hexdigest()
+    return sorted(path.rglob("*.npy")) if path.is_dir() else [path, *sorted(arks)]
 
 
 def _check(path: Path, entries: list[tuple[str, Array]]) -> None:

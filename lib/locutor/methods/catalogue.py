@@ -9,6 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 from locutor.errors import Refusal, unknown
+from locutor.methods.registry import methods_in
 from locutor.methods.slots import FAMILIES, Slot
 from locutor.options import Options
 
@@ -23,19 +24,21 @@ class Option:
 
 
 @dataclass(frozen=True)
-class Method:
+class MethodEntry:
     name: str
     about: str
     options: tuple[Option, ...]
 
 
-def catalogue(wanted: str | None = None) -> Iterator[tuple[Slot, list[Method]]]:
+def catalogue(wanted: str | None = None) -> Iterator[tuple[Slot, list[MethodEntry]]]:
     """Each slot with its methods: all, those of the slot named `wanted`, and any method of that name."""
-    names = {*FAMILIES, *(name for slot in FAMILIES.values() for name in slot.methods)}
+    names = {*FAMILIES, *(name for slot in FAMILIES for name in methods_in(slot))}
     if wanted is not None and wanted not in names:
         raise Refusal(unknown("slot or method", wanted, names).split("Choose from")[0] + "`locutor methods` lists all.")
     for slot in FAMILIES.values():
-        if methods := [_method(name, x) for name, x in slot.methods.items() if wanted in (None, slot.name, name)]:
+        if methods := [
+            _method(name, x) for name, x in methods_in(slot.name).items() if wanted in (None, slot.name, name)
+        ]:
             yield slot, methods
 
 
@@ -45,9 +48,11 @@ def describe_slot(slot: Slot) -> str:
     )
 
 
-def _method(name: str, method: type[Options]) -> Method:
+def _method(name: str, method: type[Options]) -> MethodEntry:
     fields = {key: x for key, x in method.model_fields.items() if not (x.description or "").startswith(SET_BY_PLANNER)}
-    return Method(name, (inspect.getdoc(method) or "").partition("\n")[0], tuple(map(_option, fields, fields.values())))
+    return MethodEntry(
+        name, (inspect.getdoc(method) or "").partition("\n")[0], tuple(map(_option, fields, fields.values()))
+    )
 
 
 def _option(name: str, field: FieldInfo) -> Option:
@@ -63,4 +68,4 @@ def _written(value: Any) -> str:
         return "{" + ", ".join(f"{key}: {_written(each)}" for key, each in dict(value).items()) + "}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_written, value))}]"
-    return value if isinstance(value, str) and value else json.dumps(value)
+    return value if isinstance(value, str) and value else json.dumps(value, default=str)

@@ -1,28 +1,19 @@
 """Ways to choose the impostors of a score normalisation. Several in a list keep the impostors that all of them keep."""
 
-from typing import ClassVar, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
 from locutor.arrays import Array, Arrays
 from locutor.errors import Refusal
-from locutor.options import Options
+from locutor.methods.registry import register
+from locutor.methods.score_step import CohortSelector
 from locutor.scores import cohorts
 from locutor.seeds import generator
 
 
-class CohortSelector(Options):
-    reads_tests: ClassVar[bool] = False  # its choice depends on each test's own labels
-
-    def inputs(self) -> set[str]:
-        return set()
-
-    def choose(self, members: Arrays, tests: Arrays) -> Array:
-        """(tests or 1, members) marks, from the labels of the cohort's members and of the tests."""
-        raise NotImplementedError
-
-
+@register("cohort", "all")
 class Everyone(CohortSelector):
     """The whole cohort."""
 
@@ -37,6 +28,7 @@ class ByLabel(CohortSelector):
         return {f"label:{self.label}"}
 
 
+@register("cohort", "extreme")
 class Extreme(ByLabel):
     """L-norm: the impostors with the highest or lowest value of a label (RT_051 section 6.2)."""
 
@@ -48,6 +40,7 @@ class Extreme(ByLabel):
         return cohorts.lowest(-values if self.keep == "high" else values, self.fraction)[None]
 
 
+@register("cohort", "nearest")
 class Nearest(ByLabel):
     """Blind L-norm: for each test, the impostors whose estimated SNR, or another label, is closest to its own."""
 
@@ -60,6 +53,7 @@ class Nearest(ByLabel):
         return cohorts.nearest(_numbers(members, self.label), _numbers(tests, self.label), self.fraction)
 
 
+@register("cohort", "same")
 class Same(ByLabel):
     """For each test, the impostors that share its handset, or another label (RT_051 section 4.4)."""
 
@@ -71,7 +65,8 @@ class Same(ByLabel):
         return tests[self.label][:, None] == members[self.label]
 
 
-class Random(CohortSelector):
+@register("cohort", "random")
+class RandomCohort(CohortSelector):
     """A control for L-norm: as many impostors, from sessions drawn at random."""
 
     fraction: float = Field(0.4, gt=0, le=1)
@@ -83,6 +78,7 @@ class Random(CohortSelector):
         return cohorts.lowest(generator(self.seed, self.draw).random(len(sessions))[index], self.fraction)[None]
 
 
+@register("cohort", "matched")
 class Matched(Extreme):
     """A control for L-norm: impostors that match an `extreme` cohort in SNR, chosen without regard to its label."""
 
@@ -105,13 +101,3 @@ def _numbers(labels: Arrays, name: str) -> Array:
         return labels[name].astype(float)
     except ValueError:
         raise Refusal(f"recordings cannot be ranked by '{name}', which is text. Choose a numeric label.") from None
-
-
-COHORTS: dict[str, type[CohortSelector]] = {
-    "all": Everyone,
-    "extreme": Extreme,
-    "nearest": Nearest,
-    "same": Same,
-    "random": Random,
-    "matched": Matched,
-}

@@ -8,7 +8,8 @@ from pydantic import Field
 from locutor.arrays import Array
 from locutor.enhance import mmse, subtraction
 from locutor.methods.facts import Facts, Observation
-from locutor.methods.step import Compensation, Step
+from locutor.methods.registry import register
+from locutor.methods.step import Compensation
 
 
 class Enhancer(Compensation):
@@ -24,6 +25,7 @@ class Enhancer(Compensation):
         return {"power": self.enhance(observation["power"], observation["noise"])}
 
 
+@register("enhance", "linear")
 class Linear(Enhancer):
     """Linear subtraction of the noise's power, over a floor (RT_012 section 3.2, eq. 8)."""
 
@@ -33,6 +35,7 @@ class Linear(Enhancer):
         return subtraction.subtract(power, noise, self.over_subtraction, self.floor)
 
 
+@register("enhance", "berouti")
 class Berouti(Enhancer):
     """Power subtraction that takes more from noisier frames, over a floor (Berouti et al. 1979; RT_012 section 3.2)."""
 
@@ -42,6 +45,7 @@ class Berouti(Enhancer):
         return subtraction.berouti(power, noise, self.over_subtraction, self.floor)
 
 
+@register("enhance", "non-linear")
 class NonLinear(Enhancer):
     """Amplitude subtraction that takes more from noisier bins (Lockwood and Boudy 1992; RT_012 eq. 2)."""
 
@@ -53,6 +57,7 @@ class NonLinear(Enhancer):
         return subtraction.non_linear(power, noise, self.memory, self.peak, self.decay, self.floor)
 
 
+@register("enhance", "wiener")
 class Wiener(Enhancer):
     """The Wiener filter in frequency, from the a-priori SNR of eq. 15 (RT_012 section 3.3)."""
 
@@ -67,17 +72,9 @@ class Wiener(Enhancer):
         return np.maximum(self.gain(prior, power, noise) ** 2 * power, self.floor * noise)
 
 
+@register("enhance", "mmse")
 class MmseAmplitude(Wiener):
     """The amplitude of least mean square error (Ephraim and Malah 1984; RT_012 eq. 12-15)."""
 
     def gain(self, prior: Array, power: Array, noise: Array) -> Array:
         return mmse.amplitude_gain(prior, mmse.posterior_snr(power, noise))
-
-
-ENHANCERS: dict[str, type[Step]] = {
-    "linear": Linear,
-    "berouti": Berouti,
-    "non-linear": NonLinear,
-    "wiener": Wiener,
-    "mmse": MmseAmplitude,
-}

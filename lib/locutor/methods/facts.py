@@ -35,6 +35,7 @@ FRAME_FACTS = {
 UTTERANCE_FACTS = {
     "samples": "the signal",
     "rate": "its sample rate",
+    "level": "its power while speech is active",
     "channels": "the (samples, channels) signals of all the microphones, as recorded",
     "true_noise": "the noise that was added to the signal",
     "framing": "the frames' length and shift",
@@ -61,8 +62,15 @@ SHARED = {
     "ubm": "a universal background model",
 }
 
+SIGNALS = ("samples", "channels", "true_noise")  # arrays with one row per sample
 ORACLE = {"true_noise"}  # a system that needs one of these is labelled oracle
 DESCRIPTIONS = FRAME_FACTS | UTTERANCE_FACTS | PROPERTIES | SHARED
+
+
+def declare_fact(fact: str, per_frame: bool, about: str) -> None:
+    """Add a plug-in's own fact to the vocabulary."""
+    if fact not in DESCRIPTIONS and not is_label(fact):
+        (FRAME_FACTS if per_frame else UTTERANCE_FACTS)[fact] = DESCRIPTIONS[fact] = about
 
 
 def is_label(fact: str) -> bool:
@@ -87,6 +95,16 @@ def label_table(rows: Iterable[Mapping[str, Any]]) -> Arrays:
     return table
 
 
+def joined_labels(tables: Sequence[Arrays]) -> Arrays:
+    """Tables of labels end to end, filled as in `label_table` where some lack a label."""
+    kinds = {name: column.dtype.kind for table in tables for name, column in table.items()}
+    blanks = {name: "" if kind == "U" else np.nan for name, kind in kinds.items()}
+    return {
+        name: np.concatenate([table.get(name, np.full(len(table["id"]), blank)) for table in tables])
+        for name, blank in blanks.items()
+    }
+
+
 def model_labels(utterances: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     """A model's labels: the means of its utterances' numbers, and the first one's text."""
     return {
@@ -96,7 +114,7 @@ def model_labels(utterances: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
 
 
 def describe(fact: str) -> str:
-    return f"the label '{fact.removeprefix('label:')}'" if is_label(fact) else DESCRIPTIONS[fact]
+    return f"the label '{fact.removeprefix('label:')}'" if is_label(fact) else DESCRIPTIONS.get(fact, f"'{fact}'")
 
 
 def recording(samples: Array, rate: int, /, **labels: str | float) -> Facts:

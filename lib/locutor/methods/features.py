@@ -8,14 +8,16 @@ from pydantic import Field, PositiveInt
 from locutor.arrays import Array
 from locutor.errors import Refusal
 from locutor.features.cepstra import append_deltas, cosine_basis, log_energies
+from locutor.features.frequency_filtering import slope_basis
 from locutor.features.plp import plp
 from locutor.features.rasta import rasta
 from locutor.methods.facts import Facts, Observation
-from locutor.methods.frequency_filtered import FrequencyFiltered
-from locutor.methods.step import Step
+from locutor.methods.registry import register
+from locutor.methods.step import FeatureStep, Step
 
 
-class LogBands(Step):
+@register("features", "log-bands")
+class LogBands(FeatureStep):
     """Log band energies: log-Mel features on the default filter bank."""
 
     needs = ("bands",)
@@ -26,7 +28,8 @@ class LogBands(Step):
         return {"frames": log_energies(bands), "basis": np.eye(bands.shape[1], dtype=np.float32)}
 
 
-class Cepstra(Step):
+@register("features", "cepstra")
+class Cepstra(FeatureStep):
     """Cosine transform of log band energies: MFCC on a Mel filter bank, LFCC on a linear one."""
 
     coefficients: PositiveInt = 12
@@ -45,7 +48,20 @@ class Cepstra(Step):
         return {"frames": log_energies(observation["bands"]) @ basis, "basis": basis}
 
 
-class Plp(Step):
+@register("features", "frequency-filtered")
+class FrequencyFiltered(FeatureStep):
+    """Frequency-filtered log band energies: the band above less the band below (Nadeu et al. 2001; RT_012 eq. 6)."""
+
+    needs = ("bands",)
+    gives = ("frames", "basis")
+
+    def apply(self, observation: Observation, model: Any) -> Facts:
+        basis = slope_basis(observation["bands"].shape[1])
+        return {"frames": log_energies(observation["bands"]) @ basis, "basis": basis}
+
+
+@register("features", "plp")
+class Plp(FeatureStep):
     """Perceptual linear prediction cepstra (RT_051 section 1.1; Hermansky 1990, who used `filterbank: bark`)."""
 
     coefficients: PositiveInt = Field(12, description="and the order of the all-pole model")
@@ -65,6 +81,7 @@ class Plp(Step):
         return log_energies(bands)
 
 
+@register("features", "rasta-plp")
 class RastaPlp(Plp):
     """PLP of band energies whose logarithms are RASTA-filtered (RT_051 section 2.2, eq. 4)."""
 
@@ -74,7 +91,8 @@ class RastaPlp(Plp):
         return rasta(log_energies(bands), self.pole)
 
 
-class Rasta(Step):
+@register("filter", "rasta")
+class Rasta(FeatureStep):
     """RASTA: a band-pass filter over time that removes what changes slowly, such as the channel (RT_051 eq. 4)."""
 
     pole: float = Field(0.98, ge=0, lt=1)
@@ -87,6 +105,7 @@ class Rasta(Step):
         return {"frames": rasta(observation["frames"], self.pole)}
 
 
+@register("deltas", "regression")
 class Deltas(Step):
     """Append slopes over time, and with `order: 2` their slopes too."""
 
@@ -99,14 +118,3 @@ class Deltas(Step):
 
     def apply(self, observation: Observation, model: Any) -> Facts:
         return {"frames": append_deltas(observation["frames"], self.order, self.reach)}
-
-
-FEATURES: dict[str, type[Step]] = {
-    "cepstra": Cepstra,
-    "log-bands": LogBands,
-    "frequency-filtered": FrequencyFiltered,
-    "plp": Plp,
-    "rasta-plp": RastaPlp,
-}
-FILTERS: dict[str, type[Step]] = {"rasta": Rasta}
-DELTAS = {"regression": Deltas}

@@ -11,7 +11,7 @@ import numpy as np
 from locutor.arrays import Array
 from locutor.gmm.mixture import Mixture
 from locutor.methods.facts import Observation
-from locutor.pipeline.scoring import batches
+from locutor.methods.step import batches
 from locutor.subspace.factors import BATCH, Centred
 
 IN_MEMORY_BYTES = 500_000_000  # 10,000 utterances at 512 x 24; more go to a temporary file

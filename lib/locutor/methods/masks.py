@@ -7,8 +7,8 @@ from pydantic import Field, PositiveFloat
 
 from locutor.arrays import Array
 from locutor.methods.facts import Facts, Observation
+from locutor.methods.registry import register
 from locutor.methods.step import Step
-from locutor.methods.trained_mask import Bayesian
 from locutor.missing import criteria
 from locutor.seeds import generator
 
@@ -18,6 +18,7 @@ DOMAIN = "test each band's power, or each bin's, with a band following most of i
 OVER_SUBTRACTION = "factor on the noise's power in the estimate of the speech"
 
 
+@register("mask", "oracle")
 class Oracle(Step):
     """Reliable where the clean speech is stronger than the added noise (RT_012 section 3.6.1)."""
 
@@ -50,6 +51,7 @@ class Criterion(Step):
         return {"mask": mask.astype(np.float32)}
 
 
+@register("mask", "negative-energy")
 class NegativeEnergy(Criterion):
     """Reliable where subtracting the noise leaves some energy (Drygajlo and El-Maliki 1998; RT_012 eq. 8)."""
 
@@ -60,7 +62,8 @@ class NegativeEnergy(Criterion):
         return criteria.negative_energy(noisy, noise, self.over_subtraction)
 
 
-class Random(NegativeEnergy):
+@register("mask", "random")
+class RandomMask(NegativeEnergy):
     """A control: as many reliable cells as the negative-energy mask has in the speech, placed at random."""
 
     seed: int = 0
@@ -72,6 +75,7 @@ class Random(NegativeEnergy):
         return {"mask": criteria.shuffled(super().apply(observation, model)["mask"], observation["speech"], rng)}
 
 
+@register("mask", "snr")
 class Snr(Criterion):
     """Reliable where the speech left by subtraction outweighs the noise (RT_012 eq. 10) or half the power (eq. 11)."""
 
@@ -83,7 +87,8 @@ class Snr(Criterion):
         return test(noisy, noise, self.over_subtraction)
 
 
-class Combined(Snr):
+@register("mask", "combined")
+class CombinedMask(Snr):
     """Reliable by both the negative-energy and the SNR criterion (Raj and Stern 2005; RT_012 section 3.6.1)."""
 
     negative_energy_domain: Domain = Field("bins", description="if it equals `domain`, this mask is the SNR mask")
@@ -96,6 +101,7 @@ class Combined(Snr):
         return {"mask": super().apply(observation, model)["mask"] * other.apply(observation, model)["mask"]}
 
 
+@register("mask", "mmse")
 class Mmse(Criterion):
     """Reliable where the MMSE amplitude estimate is not zero (Drygajlo and El-Maliki 1999; RT_012 eq. 12-15)."""
 
@@ -106,6 +112,7 @@ class Mmse(Criterion):
         return criteria.mmse(noisy, noise, self.memory, self.over_estimation)
 
 
+@register("mask", "sigmoid")
 class Sigmoid(Step):
     """A soft mask: the logistic function of each band's estimated SNR (Barker et al. 2000; RT_012 eq. 16)."""
 
@@ -119,15 +126,3 @@ class Sigmoid(Step):
     def apply(self, observation: Observation, model: Any) -> Facts:
         powers = observation["noisy_bands"], observation["noise_bands"]
         return {"mask": criteria.sigmoid(*powers, self.slope, self.centre_db, self.over_subtraction).astype(np.float32)}
-
-
-MASKS: dict[str, type[Step]] = {
-    "oracle": Oracle,
-    "negative-energy": NegativeEnergy,
-    "snr": Snr,
-    "combined": Combined,
-    "mmse": Mmse,
-    "sigmoid": Sigmoid,
-    "bayesian": Bayesian,
-    "random": Random,
-}

@@ -10,6 +10,7 @@ from locutor.features.discriminant import hlda
 from locutor.features.moments import cms, cmvn, higher_order_moments, level_cms, sliding_cmvn
 from locutor.features.warping import equalise_histograms, warp
 from locutor.methods.facts import Facts, Observation
+from locutor.methods.registry import register
 from locutor.methods.step import Background, Step
 from locutor.methods.transforms import Transform
 
@@ -26,6 +27,7 @@ class Windowed(Normaliser):
     window: int = Field(300, ge=3, le=30000, description="speech frames, centred on each")
 
 
+@register("normalise", "cms")
 class Cms(Normaliser):
     """Cepstral mean subtraction (RT_051 section 2, with the mean of eq. 2)."""
 
@@ -33,6 +35,7 @@ class Cms(Normaliser):
         return {"frames": cms(observation["frames"])}
 
 
+@register("normalise", "cmvn")
 class Cmvn(Normaliser):
     """Cepstral mean and variance normalisation (RT_051 eq. 1-3)."""
 
@@ -40,6 +43,7 @@ class Cmvn(Normaliser):
         return {"frames": cmvn(observation["frames"])}
 
 
+@register("normalise", "sliding-cmvn")
 class SlidingCmvn(Windowed):
     """CMVN over a sliding window (RT_051 eq. 1-3), as in Kaldi's `apply-cmvn-sliding --center=true`."""
 
@@ -49,6 +53,7 @@ class SlidingCmvn(Windowed):
         return {"frames": sliding_cmvn(observation["frames"], self.window, self.variance)}
 
 
+@register("normalise", "energy-h-norm")
 class EnergyHNorm(Normaliser):
     """H-norm of the features: subtract a separate mean at each energy level (RT_051 eq. 5-6).
 
@@ -65,6 +70,7 @@ class EnergyHNorm(Normaliser):
         return {"frames": level_cms(frames, observation["energy"], levels)}
 
 
+@register("normalise", "higher-order-moments")
 class HigherOrderMoments(Normaliser):
     """Higher-order cepstral moment normalisation, HOCMN (RT_051 section 2; Hsu and Lee 2006)."""
 
@@ -82,6 +88,7 @@ class HigherOrderMoments(Normaliser):
         return {"frames": higher_order_moments(observation["frames"], self.odd, self.even)}
 
 
+@register("normalise", "histogram-equalisation")
 class HistogramEqualisation(Normaliser):
     """Histogram equalisation of the whole utterance to a normal distribution (RT_051 section 2.3)."""
 
@@ -91,6 +98,7 @@ class HistogramEqualisation(Normaliser):
         return {"frames": equalise_histograms(observation["frames"], self.bins)}
 
 
+@register("normalise", "warping")
 class Warping(Windowed):
     """Feature warping: ranks in a sliding window become normal quantiles (RT_051 section 2; Pelecanos 2001)."""
 
@@ -98,6 +106,7 @@ class Warping(Windowed):
         return {"frames": warp(observation["frames"], self.window)}
 
 
+@register("normalise", "gaussianisation")
 class Gaussianisation(Transform, Windowed):
     """Short-time Gaussianisation: a learnt decorrelation, then warping (RT_051 section 1.1; Xiang et al. 2002).
 
@@ -111,15 +120,3 @@ class Gaussianisation(Transform, Windowed):
 
     def apply(self, observation: Observation, model: Arrays) -> Facts:
         return {"frames": warp(observation["frames"] @ model["matrix"], self.window)}
-
-
-NORMALISERS: dict[str, type[Step]] = {
-    "cms": Cms,
-    "cmvn": Cmvn,
-    "sliding-cmvn": SlidingCmvn,
-    "energy-h-norm": EnergyHNorm,
-    "higher-order-moments": HigherOrderMoments,
-    "histogram-equalisation": HistogramEqualisation,
-    "warping": Warping,
-    "gaussianisation": Gaussianisation,
-}

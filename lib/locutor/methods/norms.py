@@ -1,24 +1,16 @@
 """Score normalisations."""
 
-from typing import ClassVar
-
 from pydantic import Field
 
 from locutor.arrays import Array
-from locutor.methods.cohorts import CohortSelector, Same
-from locutor.options import Options
+from locutor.methods.cohorts import Same
+from locutor.methods.registry import register
+from locutor.methods.score_step import Norm
 from locutor.scores import normalisation
 from locutor.scores.normalisation import CohortScores
 
 
-class Norm(Options):
-    blocks: ClassVar[tuple[str, ...]]  # the parts of `CohortScores` that it reads
-    selectors: ClassVar[tuple[CohortSelector, ...]] = ()  # join those of the `cohort` slot
-
-    def apply(self, scores: CohortScores) -> Array:
-        raise NotImplementedError
-
-
+@register("norm", "z-norm")
 class ZNorm(Norm):
     """Standardise each model by impostors' utterances (RT_051 eq. 24-26)."""
 
@@ -28,12 +20,14 @@ class ZNorm(Norm):
         return normalisation.z_norm(scores)
 
 
+@register("norm", "h-norm")
 class HNorm(ZNorm):
     """Handset HNorm: Z-norm by the impostors whose label `handset` is the test's (RT_051 section 4.4)."""
 
     selectors = (Same.model_construct(),)
 
 
+@register("norm", "t-norm")
 class TNorm(Norm):
     """Standardise each test by impostors' models (RT_051 eq. 27)."""
 
@@ -43,6 +37,7 @@ class TNorm(Norm):
         return normalisation.t_norm(scores)
 
 
+@register("norm", "zt-norm")
 class ZtNorm(Norm):
     """Z-norm, then T-norm (RT_051 section 4.3)."""
 
@@ -52,6 +47,7 @@ class ZtNorm(Norm):
         return normalisation.zt_norm(scores)
 
 
+@register("norm", "tz-norm")
 class TzNorm(Norm):
     """T-norm, then Z-norm: the order that ALIZE calls ZT-norm."""
 
@@ -61,6 +57,7 @@ class TzNorm(Norm):
         return normalisation.tz_norm(scores)
 
 
+@register("norm", "s-norm")
 class SNorm(Norm):
     """The mean of Z-norm and T-norm (Kenny 2010)."""
 
@@ -70,6 +67,7 @@ class SNorm(Norm):
         return normalisation.s_norm(scores)
 
 
+@register("norm", "adaptive-s-norm")
 class AdaptiveSNorm(Norm):
     """S-norm over the highest-scoring impostors of each model and test (Matejka et al. 2017)."""
 
@@ -81,6 +79,7 @@ class AdaptiveSNorm(Norm):
         return normalisation.s_norm(scores, self.fraction)
 
 
+@register("norm", "cohort-norm")
 class CohortNorm(Norm):
     """Each model against the cohort models most like it, in place of the UBM (RT_051 section 4.1)."""
 
@@ -90,15 +89,3 @@ class CohortNorm(Norm):
 
     def apply(self, scores: CohortScores) -> Array:
         return normalisation.cohort_norm(scores, self.size)
-
-
-NORMS: dict[str, type[Norm]] = {
-    "z-norm": ZNorm,
-    "t-norm": TNorm,
-    "zt-norm": ZtNorm,
-    "tz-norm": TzNorm,
-    "h-norm": HNorm,
-    "s-norm": SNorm,
-    "adaptive-s-norm": AdaptiveSNorm,
-    "cohort-norm": CohortNorm,
-}

@@ -7,6 +7,7 @@ from pydantic import Field, PositiveInt
 from locutor.arrays import Array, Arrays
 from locutor.errors import Refusal
 from locutor.methods.facts import Facts, Observation
+from locutor.methods.registry import register
 from locutor.methods.speaker_counts import require_speakers, supported_rank, varied_speakers
 from locutor.methods.step import Background, Shared, Step
 from locutor.subspace.covariance import Covariance
@@ -28,6 +29,7 @@ def labelled_vectors(background: Background) -> tuple[Array, Array]:
     return vectors, speakers
 
 
+@register("project", "length")
 class Length(Step):
     """Length normalisation: centre on the background's mean, then scale to unit length (Garcia-Romero et al. 2011)."""
 
@@ -53,6 +55,7 @@ class SymmetricMap(Step):
         return {"vector": matrix.times(observation["vector"])}
 
 
+@register("project", "nap")
 class Nap(SymmetricMap):
     """Nuisance attribute projection: remove the directions in which a speaker varies most (RT_051 eq. 15)."""
 
@@ -67,6 +70,7 @@ class Nap(SymmetricMap):
         return projection.arrays()
 
 
+@register("project", "wccn")
 class Wccn(SymmetricMap):
     """Within-class covariance normalisation: whiten how a speaker varies (RT_051 section 3.2.3; Hatch et al. 2006)."""
 
@@ -76,6 +80,7 @@ class Wccn(SymmetricMap):
         return wccn(*labelled_vectors(background), self.shrinkage).arrays()
 
 
+@register("project", "lda")
 class Lda(Step):
     """Linear discriminant analysis: keep the directions that best tell speakers apart (Dehak et al. 2011)."""
 
@@ -94,6 +99,3 @@ class Lda(Step):
 
     def apply(self, observation: Observation, model: Arrays) -> Facts:
         return {"vector": model["matrix"] @ observation["vector"]}
-
-
-PROJECTIONS: dict[str, type[Step]] = {"length": Length, "nap": Nap, "wccn": Wccn, "lda": Lda}

@@ -12,7 +12,8 @@ from locutor.features.cepstra import log_energies
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.training import sample_frames, train_mixture
 from locutor.methods.facts import Facts, Observation
-from locutor.methods.step import Background, Compensation, Corruption, Shared, Step
+from locutor.methods.registry import register
+from locutor.methods.step import Background, Compensation, Corruption, Shared
 from locutor.missing import imputation, reconstruction
 from locutor.missing.criteria import hardened
 from locutor.seeds import generator
@@ -38,6 +39,7 @@ class Repair(Compensation):
         return {"bands": np.where(reliable, observation["bands"], estimates)}
 
 
+@register("repair", "zero")
 class Zero(Repair):
     """Zero imputation: unreliable bands get a floor energy, since zero has no logarithm (RT_012 section 4.2)."""
 
@@ -66,6 +68,7 @@ class LearntRepair(Repair):
         return sample_frames(vectors, TRAINING_FRAMES, generator(self.seed, "repair"))
 
 
+@register("repair", "mean")
 class Mean(LearntRepair):
     """Mean imputation: an unreliable band gets its mean log energy in clean speech (RT_012 section 3.6.2)."""
 
@@ -77,6 +80,7 @@ class Mean(LearntRepair):
         return model["mean"]
 
 
+@register("repair", "conditional-mean")
 class ConditionalMean(Mean):
     """Conditional-mean imputation: linear regression on the frame's reliable bands (RT_012 section 3.6.2)."""
 
@@ -105,6 +109,7 @@ class ClusteredRepair(LearntRepair):
         return Mixture(arrays["weights"], arrays["means"], arrays["variances"]), arrays["covariances"]
 
 
+@register("repair", "integrated-background")
 class IntegratedBackground(ClusteredRepair):
     """Imputes the speech expected under joint speech and noise models (Rose et al. 1994; RT_012 section 3.6.2)."""
 
@@ -117,6 +122,7 @@ class IntegratedBackground(ClusteredRepair):
         return imputation.integrated_background(model[0], _limits(observation, reliable), reliable, *noise, self.top)
 
 
+@register("repair", "cluster")
 class Cluster(ClusteredRepair):
     """Cluster-based reconstruction: bounded MAP estimates from clusters of clean spectra (RT_012 eq. 19-22)."""
 
@@ -124,7 +130,8 @@ class Cluster(ClusteredRepair):
         return reconstruction.from_clusters(*model, _limits(observation, reliable), reliable, self.top)
 
 
-class Covariance(LearntRepair):
+@register("repair", "covariance")
+class CovarianceRepair(LearntRepair):
     """Covariance-based reconstruction: bounded MAP from correlated cells nearby (Raj et al. 2004; RT_012 figure 6)."""
 
     reach: int = Field(2, ge=0, le=10, description="frames on each side in which neighbours are sought")
@@ -145,13 +152,3 @@ class Covariance(LearntRepair):
 def _limits(observation: Observation, reliable: Array) -> Array:
     """Reliable log energies, enhanced if the system does so, and elsewhere those heard, which bound the speech."""
     return np.where(reliable, log_energies(observation["bands"]), log_energies(observation["noisy_bands"]))
-
-
-REPAIRS: dict[str, type[Step]] = {
-    "zero": Zero,
-    "mean": Mean,
-    "conditional-mean": ConditionalMean,
-    "integrated-background": IntegratedBackground,
-    "cluster": Cluster,
-    "covariance": Covariance,
-}

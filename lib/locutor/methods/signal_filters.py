@@ -9,9 +9,11 @@ from locutor.enhance import time_domain
 from locutor.enhance.beamforming import delay_and_sum
 from locutor.errors import Refusal
 from locutor.methods.facts import Facts, Observation
+from locutor.methods.registry import register
 from locutor.methods.step import Compensation, Step
 
 
+@register("signal", "time-wiener")
 class TimeWiener(Compensation):
     """The causal Wiener filter in time, designed afresh every 16 ms (RT_012 eq. 4)."""
 
@@ -29,6 +31,7 @@ class TimeWiener(Compensation):
         return {"samples": time_domain.filter_in_time(samples, rate, self.design, self.taps)}
 
 
+@register("signal", "suboptimal")
 class Suboptimal(TimeWiener):
     """A Wiener filter in time that leaves some noise, to distort less (Chen et al. 2006; RT_012 section 3.3)."""
 
@@ -38,7 +41,8 @@ class Suboptimal(TimeWiener):
         return time_domain.wiener_taps(noisy, noise, self.strength)
 
 
-class Subspace(TimeWiener):
+@register("signal", "subspace")
+class SubspaceFilter(TimeWiener):
     """Subspace enhancement under a bound on the noise left (Hu and Loizou 2003; RT_012 section 3.3)."""
 
     multiplier: float = Field(2, gt=0, le=100, description="Lagrange's: a larger one removes more, and distorts more")
@@ -47,6 +51,7 @@ class Subspace(TimeWiener):
         return time_domain.subspace_taps(noisy, noise, self.multiplier)
 
 
+@register("signal", "delay-and-sum")
 class DelayAndSum(Step):
     """The mean of a microphone array's channels, aligned by GCC-PHAT (Knapp and Carter 1976; RT_012 section 3.1)."""
 
@@ -61,11 +66,3 @@ class DelayAndSum(Step):
             raise Refusal("delay-and-sum joins channels, and this recording came as one signal. Give it `channels`.")
         max_delay = round(self.max_delay_ms * observation["rate"] / 1000)
         return {"samples": delay_and_sum(observation["channels"], max_delay)}
-
-
-SIGNAL_FILTERS: dict[str, type[Step]] = {
-    "time-wiener": TimeWiener,
-    "suboptimal": Suboptimal,
-    "subspace": Subspace,
-    "delay-and-sum": DelayAndSum,
-}

@@ -1,125 +1,65 @@
-"""The order of a system's steps, and the methods that each slot accepts."""
+"""The places in a system that a method can fill, in the order in which speech goes through them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
-from locutor.errors import Refusal, unknown
-from locutor.methods import (
-    calibrations,
-    cohorts,
-    enhancers,
-    features,
-    masks,
-    normalisers,
-    projections,
-    repairs,
-    signal_filters,
-    spectra,
-    trackers,
-    transforms,
-    ubm,
-    vectors,
-    vts,
+from locutor.methods.score_step import Calibrator, CohortSelector, Norm
+from locutor.methods.step import (
+    BackgroundModel,
+    Compensation,
+    Corruption,
+    Detector,
+    FeatureStep,
+    Method,
+    Scorer,
+    Step,
+    VectorStep,
 )
-from locutor.methods import norms as score_norms
-from locutor.methods.corruptions import table as corruptions
-from locutor.methods.scorers import adapted as adapted_scorers
-from locutor.methods.scorers import channel as channel_scorers
-from locutor.methods.scorers import factor as factor_scorers
-from locutor.methods.scorers import gmm as gmm_scorers
-from locutor.methods.scorers import masked as masked_scorers
-from locutor.methods.scorers import noise as noise_scorers
-from locutor.methods.scorers import vector as vector_scorers
-from locutor.methods.step import Step
-from locutor.options import Options
-from locutor.pipeline.chain import Link
 
 
 @dataclass(frozen=True)
 class Slot:
     name: str
     about: str
-    methods: Mapping[str, type[Options]]
+    base: type[Method]  # its methods are subclasses of this
+    gives: str = ""  # the fact that a plain function in this slot returns
+    invalidates: tuple[str, ...] = ()  # what can no longer be assumed after such a function
     default: str | None = None
     many: bool = False  # it takes a list of methods, applied in order
 
-    def parse(self, given: Any, where: str) -> tuple[Any, ...]:
-        """The options of each method in `given`: none, a name, `{method: name, option: value}`, or a list of those."""
-        entries = [] if is_none(given) else given if isinstance(given, list | tuple) else [given]
-        if len(entries) > 1 and not self.many:
-            raise Refusal(f"{where}: this takes one method, not a list of {len(entries)}.")
-        return tuple(self._parse_one(entry, where) for entry in entries)
 
-    def dump(self, options: Options) -> dict[str, Any]:
-        """The inverse of `parse`, with every option spelt out."""
-        return {"method": self.method_of(options), **options.model_dump(mode="json")}
+NEW_SIGNAL = ("true_noise", "channels")
+NEW_FRAMES = ("log-bands", "basis")
 
-    def method_of(self, options: Options) -> str:
-        return next(name for name, method in self.methods.items() if method is type(options))
-
-    def _parse_one(self, entry: Any, where: str) -> Options:
-        options = dict(entry) if isinstance(entry, Mapping) else {"method": entry}
-        method = options.pop("method", self.default)
-        if method is None:
-            raise Refusal(f"{where}: name a `method`. Choose from: {', '.join(self.methods)}.")
-        if not isinstance(method, str) or method not in self.methods:
-            raise Refusal(f"{where}: {unknown('method', method, self.methods)}")
-        return self.methods[method].parse(options, where)
-
-
-def method_name(link: Link) -> str:
-    slot = FAMILIES.get(link.slot)
-    return slot.method_of(link.step) if slot else link.place
-
-
-def is_none(given: Any) -> bool:
-    return given is None or given == "none"
-
-
-SCORERS: dict[str, type[Step]] = {
-    **gmm_scorers.SCORERS,
-    **adapted_scorers.SCORERS,
-    **masked_scorers.SCORERS,
-    **noise_scorers.SCORERS,
-    **channel_scorers.SCORERS,
-    **factor_scorers.SCORERS,
-    **vector_scorers.SCORERS,
-}
-
-# Slots, and between them the fixed steps that derive one fact from others. A step whose facts nobody needs is not run.
-CHAIN: tuple[Slot | tuple[str, Step], ...] = (
-    Slot("signal", "noise reduction in the time domain", signal_filters.SIGNAL_FILTERS),
-    Slot("spectrum", "short-time analysis", spectra.SPECTRA, "hamming"),
-    Slot("vad", "speech detection", spectra.DETECTORS, "energy"),
-    Slot("noise", "noise estimate, for the methods that need one", trackers.TRACKERS, "martin"),
-    Slot("enhance", "noise reduction in the spectrum", enhancers.ENHANCERS),
-    Slot("filterbank", "frequency bands", spectra.FILTERBANKS, "mel"),
-    ("noisy-bands", spectra.NoisyBands.model_construct()),
-    ("noise-bands", spectra.NoiseBands.model_construct()),
-    ("oracle-bands", spectra.OracleBands.model_construct()),
-    Slot("mask", "which bands of which frames are reliable", masks.MASKS),
-    Slot("repair", "estimates of the clean band energies", {**repairs.REPAIRS, **vts.REPAIRS}),
-    Slot("features", "feature vectors", features.FEATURES, "cepstra"),
-    Slot("filter", "filtering of each coefficient over time", features.FILTERS),
-    Slot("deltas", "dynamic features", features.DELTAS, "regression"),
-    ("noise-model", noise_scorers.NoiseModel.model_construct()),
-    ("select", spectra.DropPauses.model_construct()),
-    Slot("normalise", "normalisation of an utterance's frames", normalisers.NORMALISERS, "cmvn", many=True),
-    Slot("transform", "learnt transforms of the frames", transforms.TRANSFORMS, many=True),
-    Slot("ubm", "universal background model", ubm.UBMS, "em"),
-    ("statistics", ubm.BaumWelch.model_construct()),
-    Slot("vector", "one vector for each utterance", vectors.VECTORS),
-    Slot("project", "compensation of the vectors", projections.PROJECTIONS, many=True),
-    Slot("scorer", "speaker models and their scores", SCORERS, "map"),
+# A long recording goes through these in pieces, which bounds its memory.
+FRONT_END = (
+    Slot("signal", "noise reduction in the time domain", Step, "samples", NEW_SIGNAL),
+    Slot("spectrum", "short-time analysis", Step, "power", default="hamming"),
+    Slot("vad", "speech detection", Detector, "speech", default="energy"),
+    Slot("noise", "noise estimate, for the methods that need one", Step, "noise", default="martin"),
+    Slot("enhance", "noise reduction in the spectrum", Compensation, "power"),
+    Slot("filterbank", "frequency bands", Step, "bands", default="mel"),
+    Slot("mask", "which bands of which frames are reliable", Step, "mask"),
+    Slot("repair", "estimates of the clean band energies", Compensation, "bands"),
+    Slot("features", "feature vectors", FeatureStep, "frames", default="cepstra"),
+    Slot("filter", "filtering of each coefficient over time", FeatureStep, "frames", NEW_FRAMES),
+)
+BACK_END = (
+    Slot("deltas", "dynamic features", Step, "frames", NEW_FRAMES, default="regression"),
+    Slot("normalise", "normalisation of an utterance's frames", Step, "frames", NEW_FRAMES, "cmvn", many=True),
+    Slot("transform", "learnt transforms of the frames", Step, "frames", NEW_FRAMES, many=True),
+    Slot("ubm", "universal background model", BackgroundModel, "ubm", default="em"),
+    Slot("vector", "one vector for each utterance", VectorStep, "vector"),
+    Slot("project", "compensation of the vectors", Step, "vector", many=True),
+    Slot("scorer", "speaker models and their scores", Scorer, default="map"),
+)
+AFTER_SCORING = (
+    Slot("norm", "score normalisation", Norm),
+    Slot("cohort", "choice of the normalisation's impostors", CohortSelector, default="all", many=True),
+    Slot("calibration", "scores as log-likelihood ratios", Calibrator),
+)
+CORRUPTION = Slot(
+    "corruption", "simulated damage, in a condition or in `augment`", Corruption, "samples", NEW_SIGNAL, many=True
 )
 
-SCORE_SLOTS = (
-    Slot("norm", "score normalisation", score_norms.NORMS),
-    Slot("cohort", "choice of the normalisation's impostors", cohorts.COHORTS, "all", many=True),
-    Slot("calibration", "scores as log-likelihood ratios", calibrations.CALIBRATIONS),
-)
-
-SLOTS = {slot.name: slot for slot in (*CHAIN, *SCORE_SLOTS) if isinstance(slot, Slot)}
-CORRUPTION = Slot("corruption", "simulated damage, in a condition or in `augment`", corruptions.CORRUPTIONS, many=True)
+SLOTS = {slot.name: slot for slot in (*FRONT_END, *BACK_END, *AFTER_SCORING)}  # those of a system
 FAMILIES = {**SLOTS, CORRUPTION.name: CORRUPTION}

@@ -13,7 +13,8 @@ from locutor.features import filterbank
 from locutor.features.detection import detect_speech
 from locutor.features.spectrum import Framing, frame_energies, power_spectrum, preemphasise
 from locutor.methods.facts import FRAME_FACTS, Facts, Observation
-from locutor.methods.step import Resources, Step
+from locutor.methods.registry import register
+from locutor.methods.step import Detector, Resources, Step
 
 
 class Resample(Step):
@@ -36,6 +37,18 @@ class Resample(Step):
         return {"rate": self.rate} | {fact: soxr.resample(observation[fact], heard, self.rate) for fact in signals}
 
 
+class Level(Step):
+    """The power of the speech, by which spectra are equalised."""
+
+    needs = ("samples", "rate")
+    gives = ("level",)
+    sees_whole = True
+
+    def apply(self, observation: Observation, model: Any) -> Facts:
+        return {"level": active_power(observation["samples"] - observation["samples"].mean(), observation["rate"])}
+
+
+@register("spectrum", "hamming")
 class Spectrum(Step):
     """Hamming-windowed power spectra of the signal, with its active speech level equalised."""
 
@@ -43,12 +56,12 @@ class Spectrum(Step):
     shift_ms: float = Field(10, ge=1, le=100)
     preemphasis: float = Field(0.97, ge=0, le=1)
 
-    needs = ("samples", "rate")
+    needs = ("samples", "rate", "level")
     gives = ("power", "observed", "energy", "framing", "analyse")
 
     def apply(self, observation: Observation, model: Any) -> Facts:
         samples, rate = observation["samples"] - observation["samples"].mean(), observation["rate"]
-        framing, level = Framing.at(rate, self.frame_ms, self.shift_ms), active_power(samples, rate)
+        framing, level = Framing.at(rate, self.frame_ms, self.shift_ms), observation["level"]
         analyse = partial(self._analyse, framing=framing, gain=level**-0.5)
         power, energy = analyse(samples), frame_energies(samples, framing) / level
         return {"power": power, "observed": power, "energy": energy, "framing": framing, "analyse": analyse}
@@ -57,18 +70,29 @@ class Spectrum(Step):
         return power_spectrum(preemphasise(samples, self.preemphasis), framing, gain)
 
 
-class EnergyDetector(Step):
+@register("vad", "energy")
+class EnergyDetector(Detector):
     """Speech is every frame near the loud ones and clear of the noise floor."""
 
     range_db: PositiveFloat = 30
     margin_db: float = 3
 
-    needs = ("energy", "framing", "rate")
-    gives = ("speech", "label:estimated_snr_db", "label:snr_db", "label:speech_seconds")
+    needs = ("energy",)
+    gives = ("speech",)
 
     def apply(self, observation: Observation, model: Any) -> Facts:
-        speech = detect_speech(observation["energy"], self.range_db, self.margin_db)
-        snr_db = snr_from_powers(observation["energy"])
+        return {"speech": detect_speech(observation["energy"], self.range_db, self.margin_db)}
+
+
+class Quality(Step):
+    """How much speech a recording holds, and how far it stands above the noise."""
+
+    needs = ("speech", "energy", "framing", "rate")
+    gives = ("speech", "label:estimated_snr_db", "label:snr_db", "label:speech_seconds")  # wherever speech is detected
+    sees_whole = True
+
+    def apply(self, observation: Observation, model: Any) -> Facts:
+        speech, snr_db = observation["speech"], snr_from_powers(observation["energy"])
         return {
             "speech": speech,
             "label:estimated_snr_db": snr_db,
@@ -77,6 +101,7 @@ class EnergyDetector(Step):
         }
 
 
+@register("filterbank", "mel")
 class MelBank(Step):
     """Triangular filters on the Mel scale."""
 
@@ -108,12 +133,14 @@ class MelBank(Step):
         return min(self.high_hz or np.inf, 0.475 * rate)
 
 
+@register("filterbank", "linear")
 class LinearBank(MelBank):
     """Evenly spaced triangular filters, which give linear-frequency cepstra."""
 
     scale = filterbank.linear
 
 
+@register("filterbank", "bark")
 class BarkBank(MelBank):
     """Triangular filters on the Bark scale."""
 
@@ -160,12 +187,10 @@ class OracleBands(Step):
 
 class DropPauses(Step):
     needs = ("speech",)
-    alters = tuple(FRAME_FACTS)
+
+    @property
+    def alters(self) -> tuple[str, ...]:  # type: ignore[override]
+        return tuple(FRAME_FACTS)  # with those that plug-ins have declared
 
     def apply(self, observation: Observation, model: Any) -> Facts:
         return {fact: observation[fact][observation["speech"]] for fact in FRAME_FACTS if fact in observation}
-
-
-SPECTRA = {"hamming": Spectrum}
-DETECTORS = {"energy": EnergyDetector}
-FILTERBANKS: dict[str, type[Step]] = {"mel": MelBank, "linear": LinearBank, "bark": BarkBank}

@@ -1,8 +1,10 @@
-"""The one shape of every method: typed options that can be fitted to background speech and applied to an utterance."""
+"""The contract of a step: typed options that can be fitted to background speech and applied to an utterance."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal, Self
+from itertools import islice
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 import numpy as np
 
@@ -12,6 +14,13 @@ from locutor.methods.facts import Facts, Observation
 from locutor.options import Options
 
 Shared = Mapping[str, Any]
+Item = TypeVar("Item")
+
+
+def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch
 
 
 class Unavailable(Exception):
@@ -23,7 +32,7 @@ class Resources:
     """What is known while planning, before any audio is processed."""
 
     rate: int
-    background: Sequence[Utterance] | None = None  # None where the library is called without a corpus
+    background: Sequence[Utterance] | None = None  # None for a system that is trained already
     noises: str | None = None  # a file or folder
     impulse_responses: str | None = None
 
@@ -45,17 +54,38 @@ class Background:
         return [np.array(column) for column in columns]
 
 
-class Step(Options):
-    """A method. Its fields are its options, and the first line of its docstring is what `locutor methods` shows.
+class Method(Options):
+    """Whatever fills a slot. Its fields are its options, and `locutor methods` shows its docstring's first line.
 
     The planner sets a field named `seed` from the run's seed, and one named `draw` from an experiment's `draws`.
     """
+
+    def inputs(self) -> set[str]:
+        """The facts that it reads."""
+        return set()
+
+    def files(self) -> Sequence[Path]:
+        """The outside files that it reads. Whatever it computed is computed again when one of them changes."""
+        return [value for value in vars(self).values() if isinstance(value, Path)]
+
+
+class Step(Method):
+    """A method in the chain from an utterance's samples to its scores."""
 
     needs: ClassVar[tuple[str, ...]] = ()
     gives: ClassVar[tuple[str, ...]] = ()
     alters: ClassVar[tuple[str, ...]] = ()  # changed where present, but not required
     invalidates: ClassVar[tuple[str, ...]] = ()  # no longer true afterwards
     learns_from: ClassVar[tuple[str, ...]] = ()  # what `fit` reads; a step that names nothing is not fitted
+    sees_whole: ClassVar[bool] = False  # it judges a long recording as one, where the front end takes it in pieces
+
+    checkpoint: ClassVar[str] = ""  # a rule's name: the chain's output here can be stored, and shared among systems
+    worth_storing: ClassVar[bool] = (
+        False  # it is slow, so the next checkpoint is stored even where nothing trains on it
+    )
+    fit_rule: ClassVar[str] = "train"
+    fit_threads: ClassVar[int] = 1
+    memory_mb: ClassVar[int] = 2000
 
     def inputs(self) -> set[str]:
         """What `apply` reads. Override this where it depends on the options."""
@@ -79,11 +109,11 @@ class Step(Options):
         raise NotImplementedError
 
     def prepare(self, arrays: Arrays, shared: Shared) -> Any:
-        """Turn the fitted arrays, once per job, into the `model` that `apply` receives."""
+        """Turn the fitted arrays, once for many utterances, into the `model` that `apply` receives."""
         return arrays
 
     def apply(self, observation: Observation, model: Any) -> Facts:
-        """The facts that this step gives or alters."""
+        """The facts that this step gives or alters. It must not change the arrays that it is given."""
         raise NotImplementedError
 
     def stream(self, observations: Iterator[Observation], model: Any) -> Iterator[Facts]:
@@ -96,6 +126,8 @@ class Compensation(Step):
 
     applies_to: Literal["test", "all"] = "test"
 
+    worth_storing = True
+
     def runs_on(self, side: str) -> bool:
         return self.applies_to in (side, "all")
 
@@ -105,17 +137,49 @@ class Corruption(Step):
 
     seed: int = 0
 
-    needs = ("samples", "rate")
+    needs: ClassVar[tuple[str, ...]] = ("samples", "rate")
     gives: ClassVar[tuple[str, ...]] = ("samples",)
 
     def output_rate(self, rate: int) -> int:
         return rate
 
 
+class Detector(Step):
+    """Decides which frames hold speech."""
+
+    sees_whole = True
+
+
+class FeatureStep(Step):
+    """Gives static feature vectors. As in Kaldi, these are stored, and deltas and normalisation follow on reading."""
+
+    checkpoint = "features"
+
+
+class BackgroundModel(Step):
+    """Fits the Gaussian mixture that later steps share as `ubm`. `prepare` returns it as a `Mixture`."""
+
+    gives: ClassVar[tuple[str, ...]] = ("ubm",)
+    fit_rule = "ubm"
+    fit_threads = 8
+
+    def apply(self, observation: Observation, model: Any) -> Facts:
+        return {}
+
+
+class VectorStep(Step):
+    """Gives one vector for each utterance, which is computed once and stored."""
+
+    gives: ClassVar[tuple[str, ...]] = ("vector",)
+    checkpoint = "embeddings"
+    worth_storing = True
+
+
 class Scorer(Step):
     """The last step: it makes speakers' models, and scores tests against them. `needs` is what it reads of a test."""
 
     enrols_from: ClassVar[tuple[str, ...]] = ()
+    tests_at_once: ClassVar[int] = 128
 
     def enrolment_inputs(self) -> set[str]:
         return set(self.enrols_from)
@@ -127,3 +191,12 @@ class Scorer(Step):
     def score(self, enrolled: Arrays, tests: Sequence[Observation], model: Any) -> Array:
         """(speakers, tests) scores. A score must not depend on the other speakers and tests of the call."""
         raise NotImplementedError
+
+    def score_pairs(self, enrolled: Arrays, tests: Sequence[Observation], test_index: Array, model: Any) -> Array:
+        """(pairs,) scores of each speaker against the one test that the ascending `test_index` names."""
+        numbers, firsts = np.unique(test_index, return_index=True)
+        spans = map(slice, firsts, [*firsts[1:], None])
+        groups = ({name: array[span] for name, array in enrolled.items()} for span in spans)
+        return np.concatenate(
+            [self.score(own, [tests[n]], model)[:, 0] for own, n in zip(groups, numbers, strict=True)]
+        )

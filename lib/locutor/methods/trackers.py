@@ -8,6 +8,7 @@ from pydantic import Field
 from locutor.enhance.minimum_statistics import minimum_statistics
 from locutor.enhance.tracking import pause_average, recursive_average
 from locutor.methods.facts import Facts, Observation
+from locutor.methods.registry import register
 from locutor.methods.step import Step
 
 
@@ -15,6 +16,7 @@ def shift_s(observation: Observation) -> float:
     return observation["framing"].shift / observation["rate"]
 
 
+@register("noise", "martin")
 class Martin(Step):
     """Minimum statistics with optimal smoothing and bias correction, which needs no pauses (Martin 2001)."""
 
@@ -22,11 +24,13 @@ class Martin(Step):
 
     needs = ("observed", "framing", "rate")
     gives = ("noise",)
+    worth_storing = True
 
     def apply(self, observation: Observation, model: Any) -> Facts:
         return {"noise": minimum_statistics(observation["observed"], shift_s(observation), self.window_s)}
 
 
+@register("noise", "pauses")
 class Pauses(Step):
     """The mean spectrum of the utterance's pauses, taken as constant (RT_012 section 3.6.1)."""
 
@@ -37,6 +41,7 @@ class Pauses(Step):
         return {"noise": pause_average(observation["observed"], observation["speech"])}
 
 
+@register("noise", "recursive")
 class Recursive(Step):
     """A first-order recursion that holds during speech (Hirsch and Ehrlicher 1995; RT_012 eq. 1).
 
@@ -52,6 +57,3 @@ class Recursive(Step):
     def apply(self, observation: Observation, model: Any) -> Facts:
         memory = math.exp(-shift_s(observation) / self.time_constant_s)
         return {"noise": recursive_average(observation["observed"], memory, self.threshold)}
-
-
-TRACKERS: dict[str, type[Step]] = {"martin": Martin, "pauses": Pauses, "recursive": Recursive}

@@ -10,6 +10,7 @@ from locutor.arrays import Arrays
 from locutor.channel.level import active_power, from_db
 from locutor.errors import Refusal
 from locutor.methods.facts import Facts, Observation
+from locutor.methods.registry import register
 from locutor.methods.step import Background, Corruption, Shared, Step
 from locutor.missing.classifier import CELLS_PER_GAUSSIAN, Classifier, cues
 from locutor.missing.criteria import hardened
@@ -35,6 +36,7 @@ class NoisyExcerpt(Corruption):
         return {fact: observation[fact][excerpt] + noise for fact in ("samples", "true_noise") if fact in observation}
 
 
+@register("mask", "bayesian")
 class Bayesian(Step):
     """A soft mask: each cell's posterior under a classifier trained in simulated noises (after Seltzer et al. 2004)."""
 

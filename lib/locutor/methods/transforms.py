@@ -14,6 +14,7 @@ from locutor.gmm.mixture import Mixture
 from locutor.gmm.training import sample_frames, train_mixture
 from locutor.methods.channel_models import KNOWLEDGE, Channels, ChannelStep, Knowledge
 from locutor.methods.facts import Facts, Observation
+from locutor.methods.registry import register
 from locutor.methods.step import Background, Shared, Step
 from locutor.seeds import generator
 
@@ -46,7 +47,8 @@ class Transform(Step):
         return class_scatter(frames, best_gaussians(mixture, frames), SMOOTHING_FRAMES)
 
 
-class Lda(Transform):
+@register("transform", "lda")
+class FrameLda(Transform):
     """Linear discriminant analysis of the frames, with a mixture's Gaussians as classes (RT_051 section 1.1)."""
 
     dimensions: PositiveInt | None = Field(None, description="to keep; by default all, which only decorrelates")
@@ -66,13 +68,15 @@ class Lda(Transform):
         return lda(scatter)
 
 
-class Hlda(Lda):
+@register("transform", "hlda")
+class Hlda(FrameLda):
     """Heteroscedastic LDA: each Gaussian keeps its own covariance (RT_051 section 1.1; Kumar and Andreou 1998)."""
 
     def _directions(self, scatter: Scatter, kept: int) -> Array:
         return hlda(scatter, kept, start=lda(scatter))
 
 
+@register("transform", "feature-mapping")
 class FeatureMapping(Transform, ChannelStep):
     """Map frames from their channel's mixture to a channel-independent root (RT_051 section 2.6, eq. 7-8)."""
 
@@ -89,10 +93,8 @@ class FeatureMapping(Transform, ChannelStep):
         return {"frames": map_features(root, channel, observation["frames"])}
 
 
+@register("transform", "c-norm")
 class CNorm(FeatureMapping):
     """C-norm: feature mapping that is told each recording's channel (RT_051 section 2.5, eq. 7-8)."""
 
     channel: Knowledge = Field("known", description=KNOWLEDGE)
-
-
-TRANSFORMS: dict[str, type[Step]] = {"lda": Lda, "hlda": Hlda, "feature-mapping": FeatureMapping, "c-norm": CNorm}

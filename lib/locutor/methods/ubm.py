@@ -1,6 +1,6 @@
 """The universal background model, and each utterance's statistics under it."""
 
-from typing import Any, Self
+from typing import Self
 
 from pydantic import Field, PositiveInt
 
@@ -10,13 +10,15 @@ from locutor.gmm.mixture import Mixture
 from locutor.gmm.statistics import counts_and_sums
 from locutor.gmm.training import sample_frames, train_mixture
 from locutor.methods.facts import Facts, Observation
-from locutor.methods.step import Background, Resources, Shared, Step
+from locutor.methods.registry import register
+from locutor.methods.step import Background, BackgroundModel, Resources, Shared, Step
 from locutor.seeds import generator
 
 SECONDS_PER_GAUSSIAN = 0.5  # some 35 speech frames
 
 
-class Ubm(Step):
+@register("ubm", "em")
+class Ubm(BackgroundModel):
     """A diagonal Gaussian mixture of all background speech, grown by splitting and trained by EM."""
 
     gaussians: int = Field(512, ge=1, le=8192)
@@ -25,7 +27,6 @@ class Ubm(Step):
     max_frames: PositiveInt = Field(1_000_000, description="beyond this, an even random sample")
     seed: int = 0
 
-    gives = ("ubm",)
     learns_from = ("frames",)
 
     def plan(self, resources: Resources) -> Self:
@@ -48,15 +49,13 @@ class Ubm(Step):
     def prepare(self, arrays: Arrays, shared: Shared) -> Mixture:
         return Mixture(**arrays)
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
-        return {}
-
 
 class BaumWelch(Step):
     """Zeroth- and first-order statistics (RT_051 eq. 17-18)."""
 
     needs = ("frames", "ubm")
     gives = ("counts", "sums")
+    checkpoint = "statistics"
 
     def prepare(self, arrays: Arrays, shared: Shared) -> Mixture:
         return shared["ubm"]
@@ -64,6 +63,3 @@ class BaumWelch(Step):
     def apply(self, observation: Observation, ubm: Mixture) -> Facts:
         counts, sums = counts_and_sums(ubm, observation["frames"])
         return {"counts": counts, "sums": sums}
-
-
-UBMS = {"em": Ubm}

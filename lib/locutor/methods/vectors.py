@@ -1,6 +1,6 @@
 """One vector for each utterance."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,18 +12,19 @@ from locutor.errors import Refusal
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.mllr import mllr_transform
 from locutor.gmm.statistics import accumulate
-from locutor.io.vectors import VectorTable, signature
+from locutor.io.vectors import VectorTable, vector_files
 from locutor.methods.facts import Facts, Observation
 from locutor.methods.held_statistics import centred, hold
+from locutor.methods.registry import register
 from locutor.methods.speaker_counts import supported_rank
-from locutor.methods.step import Background, Resources, Shared, Step
-from locutor.pipeline.scoring import batches
+from locutor.methods.step import Background, Resources, Shared, VectorStep, batches
 from locutor.seeds import generator
 from locutor.subspace.factors import BATCH, Subspace, train_subspace
 from locutor.svm.supervectors import bhattacharyya, glds, gsv
 
 
-class IVector(Step):
+@register("vector", "ivector")
+class IVector(VectorStep):
     """The i-vector: the posterior mean of the total variability factors (RT_051 eq. 16-20; Dehak et al. 2011)."""
 
     rank: int = Field(100, ge=1, le=1000)
@@ -31,7 +32,6 @@ class IVector(Step):
     seed: int = 0
 
     needs = learns_from = ("counts", "sums", "ubm")
-    gives = ("vector",)
 
     def fit(self, background: Background) -> Arrays:
         with hold(background.shared["ubm"], background) as held:
@@ -49,10 +49,8 @@ class IVector(Step):
             yield from ({**each, "vector": vector} for each, vector in zip(batch, vectors, strict=True))
 
 
-class Supervector(Step):
+class Supervector(VectorStep):
     """The mapping behind a sequence kernel. One that names `learns_from` is scaled to unit background variance."""
-
-    gives = ("vector",)
 
     def expand(self, observation: Observation, ubm: Any) -> Array:
         raise NotImplementedError
@@ -74,6 +72,7 @@ class Supervector(Step):
         return {"vector": (scales * self.expand(observation, ubm)).astype(np.float32)}
 
 
+@register("vector", "gsv")
 class Gsv(Supervector):
     """Gaussian supervector: MAP means under the Kullback-Leibler kernel (RT_051 eq. 29; Campbell et al. 2006).
 
@@ -88,6 +87,7 @@ class Gsv(Supervector):
         return gsv(ubm, observation["counts"], observation["sums"], self.relevance)
 
 
+@register("vector", "bhattacharyya")
 class Bhattacharyya(Supervector):
     """Supervector of the Bhattacharyya kernel, from MAP means and variances (RT_051 section 5.4; You et al. 2009)."""
 
@@ -99,6 +99,7 @@ class Bhattacharyya(Supervector):
         return bhattacharyya(ubm, accumulate(ubm, observation["frames"]), self.relevance)
 
 
+@register("vector", "glds")
 class Glds(Supervector):
     """GLDS kernel: the frames' mean polynomial expansion, scaled by its background variance (RT_051 eq. 28)."""
 
@@ -110,7 +111,8 @@ class Glds(Supervector):
         return glds(observation["frames"], self.degree)
 
 
-class Mllr(Supervector):
+@register("vector", "mllr")
+class MllrSupervector(Supervector):
     """MLLR kernel: the transform [A b] of the UBM's means, scaled by its background variance (RT_051 section 5.3)."""
 
     prior: PositiveFloat = Field(100, description="frames' worth of shrinkage towards the identity")
@@ -121,20 +123,22 @@ class Mllr(Supervector):
         return mllr_transform(ubm, observation["counts"], observation["sums"], self.prior).ravel()
 
 
-class External(Step):
+@register("vector", "external")
+class External(VectorStep):
     """Vectors computed elsewhere, such as neural embeddings, looked up by utterance id in Kaldi or NumPy files."""
 
     path: str = Field(description="an .ark, .scp or .npz file, or a folder of <utterance>.npy files")
-    signature: str = Field("", description="set while planning, so that changed files are read again")
 
     needs = ("label:id",)
-    gives = ("vector",)
 
     def plan(self, resources: Resources) -> Self:
         path = Path(self.path).expanduser().absolute()
         if not path.exists():
             raise Refusal(f"vector.path: there is no {path}. Name the file or folder that holds the vectors.")
-        return self.model_copy(update={"path": str(path), "signature": signature(path)})
+        return self.model_copy(update={"path": str(path)})
+
+    def files(self) -> Sequence[Path]:
+        return vector_files(Path(self.path))
 
     def prepare(self, arrays: Arrays, shared: Shared) -> VectorTable:
         return VectorTable(Path(self.path))
@@ -151,13 +155,3 @@ class External(Step):
             f"{self.path}: {len(ids)} utterances have no vector, such as '{ids[0]}'. Its own ids look like "
             f"'{next(iter(vectors))}'. Add those vectors, or make the ids match the corpus's."
         )
-
-
-VECTORS: dict[str, type[Step]] = {
-    "ivector": IVector,
-    "gsv": Gsv,
-    "bhattacharyya": Bhattacharyya,
-    "glds": Glds,
-    "mllr": Mllr,
-    "external": External,
-}

@@ -12,12 +12,14 @@ from locutor.gmm.noise_model import measure_noise, quiet_frames
 from locutor.gmm.training import sample_frames, train_mixture
 from locutor.gmm.vts import estimate_clean, refine_noise
 from locutor.methods.facts import Facts, Observation
-from locutor.methods.step import Background, Compensation, Shared, Step
+from locutor.methods.registry import register
+from locutor.methods.step import Background, Compensation, Shared
 from locutor.seeds import generator
 
 FRAMES_PER_GAUSSIAN = 2000
 
 
+@register("repair", "vts")
 class Vts(Compensation):
     """Vector Taylor series: the expected clean log bands under models of speech and noise (Moreno et al. 1996)."""
 
@@ -50,6 +52,3 @@ class Vts(Compensation):
         for _ in range(self.iterations):
             noise = refine_noise(speech, noise, log_bands)
         return {"bands": np.exp(estimate_clean(speech, noise, log_bands, self.order))}
-
-
-REPAIRS: dict[str, type[Step]] = {"vts": Vts}

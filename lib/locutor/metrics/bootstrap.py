@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
-import numba
 import numpy as np
 
 from locutor.arrays import Array
 from locutor.errors import Refusal
+from locutor.kernels import compiled
 from locutor.metrics.settings import MetricSettings
 from locutor.metrics.trials import Trials
 from locutor.seeds import generator
@@ -68,7 +68,7 @@ def _turns(scores: Array, kind: Array) -> Array:
     return ends[np.r_[(direction[1:] != direction[:-1]) | (direction[1:] % 1 != 0), True]]
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _count(draws: Array, first: Array, second: Array, kind: Array, counts: Array) -> None:
     """Add the trials' weights to `counts` (2, resamples): non-targets, then targets."""
     for trial in range(len(kind)):
@@ -77,7 +77,7 @@ def _count(draws: Array, first: Array, second: Array, kind: Array, counts: Array
             count[r] += np.int32(np.int32(one[r]) * np.int32(other[r]))
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _descend(
     draws: Array,
     first: Array,

@@ -1,12 +1,13 @@
 """What a system asks of recordings from outside its corpus, and which systems ask too much."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from locutor.errors import Refusal
 from locutor.methods.facts import is_label
-from locutor.methods.slots import method_name
-from locutor.methods.step import Unavailable
-from locutor.pipeline.chain import Link, source_facts
+from locutor.methods.registry import registration_of
+from locutor.methods.step import Resources, Unavailable
+from locutor.pipeline.chain import source_facts
 from locutor.pipeline.routes import Pipeline
 
 # Labels that need not be given: what any recording has, and what only seeds an enrolment's simulated channels.
@@ -22,8 +23,7 @@ def entering_facts(pipeline: Pipeline, side: str) -> set[str]:
     scorer = pipeline.system.scorer
     if side == "enrol":
         return {fact for route in pipeline.enrolment() for fact in source_facts(route, scorer.enrolment_inputs())}
-    selectors = pipeline.system.slots["cohort"] if pipeline.system.chosen("norm") else ()
-    compared = {label for selector in selectors if selector.reads_tests for label in selector.inputs()}
+    compared = {label for selector in pipeline.system.selectors if selector.reads_tests for label in selector.inputs()}
     return source_facts(pipeline.test()[0], scorer.inputs() | compared | pipeline.measures)
 
 
@@ -35,6 +35,7 @@ def needed_labels(pipelines: Iterable[Pipeline], side: str) -> list[str]:
 
 def check_portable(pipeline: Pipeline) -> None:
     """Refuse a system that could not enrol and score new recordings on another machine."""
+    pipeline = replace(pipeline, resources=Resources(pipeline.resources.rate))
     try:
         links = {link.place: link for route in (*pipeline.enrolment(), *pipeline.test()) for link in route}
     except Unavailable:
@@ -43,16 +44,11 @@ def check_portable(pipeline: Pipeline) -> None:
             "enrolments with simulations, such as `coloured` or `reverb`. `augment.background` may use any corruption."
         ) from None
     faults = [
-        f"`{link.slot}: {method_name(link)}` reads outside files for each recording, {NOT_PORTABLE}. Leave it out."
+        f"{registration_of(link.step)} reads outside files for each recording, {NOT_PORTABLE}. Leave it out."
         for link in links.values()
-        if _reads_files(link)
+        if link.step.files()
     ]
     if pipeline.is_oracle:
         faults.append(f"this is an oracle system: it needs the true noise of each test, {NOT_PORTABLE}.")
     if faults:
         raise Refusal(*dict.fromkeys(faults))
-
-
-def _reads_files(link: Link) -> bool:
-    """Such a step holds the files' signature among its options, so that the recipe notices when they change."""
-    return '"signature":' in link.step.model_dump_json()

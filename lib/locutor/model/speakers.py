@@ -9,7 +9,7 @@ from pathlib import Path
 
 from locutor.errors import Refusal, unknown
 from locutor.io.archive import Archive, write_archive
-from locutor.model.verifier import Models
+from locutor.model.verifier import SpeakerModels
 
 KIND = "locutor-speakers"
 LISTED = 20  # beyond this many speakers, a refusal does not list them
@@ -18,7 +18,7 @@ LISTED = 20  # beyond this many speakers, a refusal does not list them
 @dataclass(frozen=True)
 class Speakers:
     names: tuple[str, ...]
-    members: tuple[Models, ...]  # for each member of a fusion, or for the system alone
+    members: tuple[SpeakerModels, ...]  # for each member of a fusion, or for the system alone
     system: str  # its digest
 
     def check(self, system: str, where: object = "speakers") -> None:
@@ -44,9 +44,9 @@ class Speakers:
         members = tuple(own.joined(new) for own, new in zip(kept.members, others.members, strict=True))
         return Speakers(kept.names + others.names, members, self.system)
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, replace: bool = False) -> None:
         content = {"names": self.names, "system": self.system, "members": list(map(vars, self.members))}
-        write_archive(Path(path), KIND, {"speakers": content})
+        write_archive(Path(path), KIND, {"speakers": content}, replace, private=True)
 
     def add_to(self, path: str | Path, replace: bool = False) -> "Speakers":
         """Save these speakers beside those that the file already holds, and return them all."""
@@ -66,7 +66,9 @@ class Speakers:
         archive = Archive(Path(path), KIND)
         with archive.reading():
             content = archive.read("speakers")
-            return cls(tuple(content["names"]), tuple(Models(**each) for each in content["members"]), content["system"])
+            return cls(
+                tuple(content["names"]), tuple(SpeakerModels(**each) for each in content["members"]), content["system"]
+            )
 
 
 @contextmanager

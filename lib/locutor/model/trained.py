@@ -1,7 +1,7 @@
 """A trained system, whole: what `locutor export` saves, the commands load, and the library trains."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -12,17 +12,18 @@ from locutor.arrays import Array, Arrays
 from locutor.errors import Refusal
 from locutor.io.archive import Archive, content_digest, write_archive
 from locutor.methods.facts import Observation, label_table
-from locutor.methods.step import Resources
+from locutor.methods.score_step import ScoredTrials
+from locutor.methods.step import Resources, batches
+from locutor.model.plugin_records import PluginRecord, check_supplied, plugins_of
 from locutor.model.portability import check_portable, entering_facts, needed_labels
+from locutor.model.recordings import Labels, Recording, observed
 from locutor.model.speakers import Speakers
-from locutor.model.verifier import Impostors, Verifier
-from locutor.pipeline.audio_input import Labels, Recording, observed
+from locutor.model.verifier import CohortData, Verifier
 from locutor.pipeline.routes import Pipeline
-from locutor.pipeline.scoring import TEST_BATCH, batches
 from locutor.pipeline.system import System
-from locutor.scores.calibration import Calibration
 
 KIND = "locutor-system"
+TEST_BATCH = 128
 UNCALIBRATED = "This system is not calibrated: its scores are not log-likelihood ratios, and 0 is no threshold."
 
 
@@ -38,7 +39,7 @@ class Scores:
 class TrainedSystem:
     system: System
     members: tuple[Verifier, ...]  # those of a fusion, or the system alone
-    calibration: Calibration | None = None
+    calibration: Arrays | None = None
     corpus: str = ""  # a description of the speech that trained it
     notes: tuple[str, ...] = ()  # what a reader of its scores must know
     saved_digest: str = ""
@@ -67,13 +68,11 @@ class TrainedSystem:
     def score(self, speakers: Speakers, recordings: Iterable[Recording], labels: Labels | None = None) -> Scores:
         """Every speaker against every recording."""
         scores, tests = self.member_scores(speakers, recordings, labels)
-        if not self.calibration:
+        if self.calibration is None or not self.system.calibrator:
             return Scores(scores.mean(axis=2), None)
-        shape = scores.shape[:2]
-        terms = self.system.chosen("calibration").terms(
-            scores.reshape(-1, len(self.members)), tests, np.indices(shape)[1].ravel()
-        )
-        return Scores(scores.mean(axis=2), self.calibration(terms).reshape(shape))
+        model_index, test_index = np.indices(shape := scores.shape[:2]).reshape(2, -1)
+        trials = ScoredTrials(scores.reshape(-1, len(self.members)), model_index, test_index, {}, tests)
+        return Scores(scores.mean(axis=2), self.system.calibrator.apply(trials, self.calibration).reshape(shape))
 
     def member_scores(
         self, speakers: Speakers, recordings: Iterable[Recording], labels: Labels | None = None
@@ -93,25 +92,27 @@ class TrainedSystem:
             raise Refusal(f"{failed[0] or 'a recording'}: its score is not finite. Check that it holds speech.")
         return scores, tests
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, replace: bool = False) -> None:
         for member in self.members:
-            check_portable(replace(member.pipeline, resources=Resources(member.pipeline.resources.rate)))
-        about = {"digest": self.digest, "corpus": self.corpus, "notes": self.notes}
-        write_archive(Path(path), KIND, {"system": about | self._content(), **self._cohorts()})
+            check_portable(member.pipeline)
+        plugins = [vars(each) for each in plugins_of(self.system)]
+        about = {"digest": self.digest, "corpus": self.corpus, "notes": self.notes, "plugins": plugins}
+        write_archive(Path(path), KIND, {"system": about | self._content(), **self._cohorts()}, replace)
 
     @classmethod
     def load(cls, path: str | Path) -> "TrainedSystem":
         archive = Archive(Path(path), KIND)
         with archive.reading():
-            saved = archive.read("system")
+            saved = _current(archive.read("system"), archive.version)
+            check_supplied([PluginRecord(**each) for each in saved["plugins"]], Path(path))
             system = System.parse(saved["settings"], f"{path} (from {archive.written_by}): system")
             members = []
             for index, (part, member) in enumerate(zip(system.parts, saved["members"], strict=True)):
-                check_portable(pipeline := wired(system, part, Resources(member["rate"])))
-                cohort = cache(partial(archive.read, f"cohort-{index}"))
-                members.append(Verifier(pipeline, member["fitted"], Impostors(**member["impostors"], tests=cohort)))
-            calibration = saved["calibration"] and Calibration(**saved["calibration"])
-            return cls(system, tuple(members), calibration, saved["corpus"], tuple(saved["notes"]), saved["digest"])
+                check_portable(pipeline := Pipeline(part, Resources(member["rate"]), {}, system.measures))
+                cohort = CohortData(**member["impostors"], tests=cache(partial(archive.read, f"cohort-{index}")))
+                members.append(Verifier(pipeline, member["fitted"], cohort))
+            about = saved["corpus"], tuple(saved["notes"]), saved["digest"]
+            return cls(system, tuple(members), saved["calibration"], *about)
 
     def _heard(self, recordings: Iterable[Recording], side: str, labels: Labels | None) -> list[Observation]:
         facts = {fact for member in self.members for fact in entering_facts(member.pipeline, side)}
@@ -127,18 +128,23 @@ class TrainedSystem:
             {
                 "rate": member.pipeline.resources.rate,
                 "fitted": member.fitted,
-                "impostors": {name: value for name, value in vars(member.impostors).items() if name != "tests"},
+                "impostors": {name: value for name, value in vars(member.cohort).items() if name != "tests"},
             }
             for member in self.members
         ]
-        calibration = self.calibration and vars(self.calibration)
+        calibration = self.calibration
         return {"settings": self.system.settings(), "members": members, "calibration": calibration}
 
     def _cohorts(self) -> dict[str, Sequence[Observation]]:
-        return {f"cohort-{index}": member.impostors.tests() for index, member in enumerate(self.members)}
+        return {f"cohort-{index}": member.cohort.tests() for index, member in enumerate(self.members)}
 
 
-def wired(system: System, part: System, resources: Resources) -> Pipeline:
-    """One of a system's parts, on speech as it comes."""
-    calibration = system.chosen("calibration")
-    return Pipeline(part, resources, measures=frozenset(calibration.inputs() if calibration else ()))
+def _current(saved: dict[str, Any], version: int) -> dict[str, Any]:
+    """Format 1 had no plug-ins, and its corruptions from files had an empty option `signature`."""
+
+    def migrated(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: migrated(each) for key, each in value.items() if key != "signature"}
+        return list(map(migrated, value)) if isinstance(value, list) else value
+
+    return saved | {"settings": migrated(saved["settings"]), "plugins": []} if version == 1 else saved

@@ -1,21 +1,21 @@
 """One trained chain in memory: it enrols speakers and scores recordings, as the recipe's jobs do on disk."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from locutor.arrays import Array, Arrays
+from locutor.arrays import Array, Arrays, concatenate, take
 from locutor.methods.facts import Observation, label_table, labels_of
 from locutor.pipeline.chain import Chain
 from locutor.pipeline.cohort import Cohort
 from locutor.pipeline.routes import Pipeline
-from locutor.pipeline.scoring import TEST_BATCH, batches, concatenate, enrol_all, score_matrix
+from locutor.pipeline.scoring import Scoring
 
 
 @dataclass(frozen=True)
-class Impostors:
+class CohortData:
     """The cohort, as far as the system's normalisation reads it."""
 
     models: Arrays = field(default_factory=dict)  # as the scorer enrolled them
@@ -26,67 +26,56 @@ class Impostors:
 
 
 @dataclass(frozen=True)
-class Models:
+class SpeakerModels:
     """Speakers' models: the scorer's arrays, and their scores on the cohort's utterances if Z-norm needs them."""
 
     arrays: Arrays
     z: Array | None = None
 
-    def take(self, indices: Sequence[int] | Array) -> "Models":
-        return Models(
-            {name: x[indices] for name, x in self.arrays.items()}, None if self.z is None else self.z[indices]
-        )
+    def take(self, indices: Sequence[int] | Array) -> "SpeakerModels":
+        return SpeakerModels(take(self.arrays, indices), None if self.z is None else self.z[indices])
 
-    def joined(self, other: "Models") -> "Models":
+    def joined(self, other: "SpeakerModels") -> "SpeakerModels":
         z = None if self.z is None or other.z is None else np.vstack([self.z, other.z])
-        return Models(concatenate([self.arrays, other.arrays]), z)
+        return SpeakerModels(concatenate([self.arrays, other.arrays]), z)
 
 
 @dataclass(frozen=True)
 class Verifier:
     pipeline: Pipeline
     fitted: Mapping[str, Arrays]  # by place
-    impostors: Impostors = field(default_factory=Impostors)
+    cohort: CohortData = field(default_factory=CohortData)
 
-    def enrolments(self, speakers: Iterable[Sequence[Observation]], role: str = "enrol") -> Iterator[list[Observation]]:
-        chains = [Chain.prepare(route, self.fitted) for route in self.pipeline.enrolment(role)]
-        wanted = self.pipeline.enrolment_facts()
-        return ([seen for chain in chains for seen in chain.run(recordings, wanted)] for recordings in speakers)
-
-    def tests(self, recordings: Sequence[Observation], role: str = "test") -> list[Observation]:
-        """The recordings as the scorer reads them, in each of the role's copies in turn."""
-        chains = (Chain.prepare(route, self.fitted) for route in self.pipeline.test(role))
-        return [seen for chain in chains for seen in chain.run(recordings, self.pipeline.test_facts())]
-
-    def models(self, enrolments: Iterable[Sequence[Observation]]) -> Arrays:
-        return enrol_all(self.pipeline.system.scorer, self._scorer_model, enrolments)
-
-    def enrol(self, speakers: Iterable[Sequence[Observation]]) -> Models:
+    def enrol(self, speakers: Iterable[Sequence[Observation]]) -> SpeakerModels:
         """Models of speakers, each given as a list of recordings."""
-        models, cohort = self.models(self.enrolments(speakers)), self.impostors.tests()
-        return Models(models, self.raw_scores(models, cohort) if cohort else None)
+        chains = [Chain.prepare(route, self.fitted) for route in self.pipeline.enrolment()]
+        wanted, cohort = self.pipeline.enrolment_facts(), self.cohort.tests()
+        enrolled = self._scoring.enrol([x for chain in chains for x in chain.run(own, wanted)] for own in speakers)
+        return SpeakerModels(enrolled.arrays, self._raw_scores(enrolled.arrays, cohort) if cohort else None)
 
-    def raw_scores(self, models: Arrays, tests: Sequence[Observation]) -> Array:
-        scorer, everyone = self.pipeline.system.scorer, np.arange(len(next(iter(models.values()))))
-
-        def fetch(indices: Array) -> Arrays:
-            return {name: array[indices] for name, array in models.items()}
-
-        blocks = batches(tests, TEST_BATCH)
-        return np.hstack([score_matrix(scorer, self._scorer_model, fetch, everyone, block) for block in blocks])
-
-    def score(self, speakers: Models, recordings: Sequence[Observation]) -> tuple[Array, Arrays]:
+    def score(self, speakers: SpeakerModels, recordings: Sequence[Observation]) -> tuple[Array, Arrays]:
         """(speakers, recordings) scores, normalised if the system says so, and the recordings' labels."""
-        tests, system, impostors = self.tests(recordings), self.pipeline.system, self.impostors
-        raw, labels = self.raw_scores(speakers.arrays, tests), label_table(map(labels_of, tests))
-        if not system.chosen("norm"):
+        tests, system, data = (
+            list(self._tests.run(recordings, self.pipeline.test_facts())),
+            self.pipeline.system,
+            self.cohort,
+        )
+        raw, labels = self._raw_scores(speakers.arrays, tests), label_table(map(labels_of, tests))
+        if not system.norm:
             return raw, labels
-        t = self.raw_scores(impostors.models, tests) if impostors.models else None
-        blocks = {name: x for name, x in (("z", speakers.z), ("t", t), ("zt", impostors.zt)) if x is not None}
-        cohort = Cohort(system.chosen("norm"), system.slots["cohort"], impostors.test_labels, impostors.model_labels)
+        t = self._raw_scores(data.models, tests) if data.models else None
+        blocks = {name: x for name, x in (("z", speakers.z), ("t", t), ("zt", data.zt)) if x is not None}
+        cohort = Cohort(system.norm, system.selectors, data.test_labels, data.model_labels)
         model_index, test_index = np.indices(raw.shape).reshape(2, -1)
         return cohort.normalise(raw.ravel(), model_index, test_index, blocks, labels).reshape(raw.shape), labels
 
+    def _raw_scores(self, models: Arrays, tests: Sequence[Observation]) -> Array:
+        return self._scoring.matrix(partial(take, models), np.arange(len(next(iter(models.values())))), tests)
+
     @cached_property
-    def _scorer_model(self) -> object:
-        return Chain.prepare([*self.pipeline.shared(), self.pipeline.scorer], self.fitted).models[-1]
+    def _tests(self) -> Chain:
+        return Chain.prepare(self.pipeline.test()[0], self.fitted)
+
+    @cached_property
+    def _scoring(self) -> Scoring:
+        return Scoring.prepare(self.pipeline.scoring(), self.fitted)

@@ -1,29 +1,34 @@
 """Running steps one after another over a stream of utterances."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Self
 
 import numpy as np
 
 from locutor.arrays import Arrays
-from locutor.methods.facts import FRAME_FACTS, SHARED, Observation, is_label
+from locutor.methods.facts import FRAME_FACTS, SHARED, SIGNALS, Facts, Observation, is_label
 from locutor.methods.step import Step
 
 PIECE_SECONDS = 300  # a longer recording goes through the front end in equal pieces, which bounds its memory
-END_OF_FRONT_END = "select"
-SIGNALS = ("samples", "channels")
 
 
-class Link(NamedTuple):
+@dataclass(frozen=True)
+class Link:
     """A step at its place in a system, such as `ubm` or `normalise.1`."""
 
     place: str
     step: Step
+    in_front_end: bool = False
 
     @property
     def slot(self) -> str:
         return self.place.split(".")[0]
+
+    @property
+    def shares_a_model(self) -> bool:
+        return any(fact in SHARED for fact in self.step.gives)
 
 
 def wanted_before(step: Step, wanted: set[str]) -> set[str]:
@@ -47,66 +52,68 @@ def source_facts(links: Sequence[Link], wanted: set[str]) -> set[str]:
     return wanted
 
 
-def split_after(links: Sequence[Link], place: str) -> tuple[tuple[Link, ...], tuple[Link, ...]]:
-    """The links up to `place`, or none if it is absent, and the rest. Steps that share a model go with both parts."""
-    cut = next((i + 1 for i, link in enumerate(links) if link.place == place), 0)
-    return tuple(links[:cut]), (*filter(shares_a_model, links[:cut]), *links[cut:])
-
-
-def shares_a_model(link: Link) -> bool:
-    return any(fact in SHARED for fact in link.step.gives)
-
-
 @dataclass(frozen=True)
 class Chain:
     """Links with their fitted models, ready to run."""
 
     links: Sequence[Link]
-    models: Sequence[Any]
+    models: Mapping[str, Any]  # by place
     shared: Mapping[str, Any]
 
     @classmethod
-    def prepare(cls, links: Sequence[Link], fitted: Mapping[str, Arrays]) -> "Chain":
-        models, shared = [], dict[str, Any]()
-        for place, step in links:
-            models.append(step.prepare(fitted.get(place, {}), shared))
-            shared |= {fact: models[-1] for fact in step.gives if fact in SHARED}
+    def prepare(cls, links: Sequence[Link], fitted: Mapping[str, Arrays]) -> Self:
+        models, shared = dict[str, Any](), dict[str, Any]()
+        for link in links:
+            models[link.place] = link.step.prepare(fitted.get(link.place, {}), shared)
+            shared |= {fact: models[link.place] for fact in link.step.gives if fact in SHARED}
         return cls(links, models, shared)
-
-    def ending(self) -> tuple[Any, Any]:
-        """The last step and its model."""
-        return self.links[-1].step, self.models[-1]
 
     def run(self, observations: Iterable[Observation], wanted: set[str]) -> Iterator[Observation]:
         """Yield the `wanted` facts and the labels of each observation, dropping the rest as soon as it has served."""
-        places = [link.place for link in self.links]
-        cut = places.index(END_OF_FRONT_END) + 1 if END_OF_FRONT_END in places else 0
-        front, back = range(cut), range(cut, len(places))
-        if front:
-            handed_on = source_facts(self.links[cut:], wanted)
-            observations = (_join(list(self._run(front, _pieces(each), handed_on))) for each in observations)
-        return self._run(back, iter(observations), wanted)
+        front, back = ([link for link in self.links if link.in_front_end == side] for side in (True, False))
+        handed_on = source_facts(back, wanted)
+        entering = (self._front_end(front, each, handed_on) for each in observations) if front else observations
+        return self._run(back, entering, wanted)
 
-    def _run(self, indices: Sequence[int], stream: Iterator[Observation], wanted: set[str]) -> Iterator[Observation]:
-        if not indices:
-            return _keep(stream, wanted)
-        step, model = self.links[indices[-1]].step, self.models[indices[-1]]
-        return _keep(step.stream(self._run(indices[:-1], stream, wanted_before(step, wanted)), model), wanted)
+    def _run(self, links: Sequence[Link], observations: Iterable[Observation], wanted: set[str]) -> Iterator[Facts]:
+        if links:
+            step, model = links[-1].step, self.models[links[-1].place]
+            observations = step.stream(self._run(links[:-1], observations, wanted_before(step, wanted)), model)
+        return ({fact: x for fact, x in each.items() if fact in wanted or is_label(fact)} for each in observations)
+
+    def _front_end(self, links: Sequence[Link], observation: Observation, wanted: set[str]) -> Facts:
+        """A step that must see a long recording whole is given its pieces joined, and its facts go back to each."""
+        if len(pieces := _pieces(observation)) == 1:
+            return next(self._run(links, pieces, wanted))
+        piecewise: list[Link] = []
+        for link in links:
+            if link.step.sees_whole:
+                parts = list(self._run(prune(piecewise, link.step.inputs()), pieces, link.step.inputs()))
+                facts = link.step.apply(_joined(parts), self.models[link.place])
+                pieces = [piece | share for piece, share in zip(pieces, _shared_out(facts, parts), strict=True)]
+            else:
+                piecewise.append(link)
+        return _joined(list(self._run(piecewise, pieces, wanted)))
 
 
-def _keep(stream: Iterator[Observation], wanted: set[str]) -> Iterator[Observation]:
-    return ({fact: value for fact, value in each.items() if fact in wanted or is_label(fact)} for each in stream)
+def _pieces(observation: Observation) -> list[Facts]:
+    count = (
+        math.ceil(len(observation["samples"]) / observation["rate"] / PIECE_SECONDS) if "samples" in observation else 1
+    )
+    if count <= 1:
+        return [dict(observation)]
+    signals = {fact: np.array_split(observation[fact], count) for fact in SIGNALS if fact in observation}
+    return [{**observation, **{fact: parts[i] for fact, parts in signals.items()}} for i in range(count)]
 
 
-def _pieces(observation: Observation) -> Iterator[Observation]:
-    count = int(np.ceil(len(observation["samples"]) / observation["rate"] / PIECE_SECONDS))
-    signals = {fact: np.array_split(observation[fact], count or 1) for fact in SIGNALS if fact in observation}
-    return ({**observation, **{fact: parts[i] for fact, parts in signals.items()}} for i in range(count or 1))
+def _joined(pieces: Sequence[Facts]) -> Facts:
+    """The frames and samples of all the pieces. The pieces agree on everything else."""
+    series = (fact for fact in pieces[0] if fact in FRAME_FACTS or fact in SIGNALS)
+    return pieces[0] | {fact: np.concatenate([piece[fact] for piece in pieces]) for fact in series}
 
 
-def _join(pieces: Sequence[Observation]) -> Observation:
-    """The frames of all the pieces, with the first one's account of the utterance as a whole."""
-    if len(pieces) == 1:
-        return pieces[0]
-    joined = {fact: np.concatenate([piece[fact] for piece in pieces]) for fact in pieces[0] if fact in FRAME_FACTS}
-    return {**pieces[0], **joined, "label:speech_seconds": sum(piece["label:speech_seconds"] for piece in pieces)}
+def _shared_out(facts: Facts, pieces: Sequence[Facts]) -> Iterator[Facts]:
+    """Each piece's own frames of the whole recording's facts."""
+    sizes = [next((len(piece[fact]) for fact in piece if fact in FRAME_FACTS), 0) for piece in pieces]
+    for end, size in zip(np.cumsum(sizes), sizes, strict=True):
+        yield {fact: value[end - size : end] if fact in FRAME_FACTS else value for fact, value in facts.items()}

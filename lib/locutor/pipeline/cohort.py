@@ -9,24 +9,20 @@ import numpy as np
 
 from locutor.arrays import Array, Arrays
 from locutor.errors import Caveat
-from locutor.methods.cohorts import CohortSelector
-from locutor.methods.norms import Norm
+from locutor.io.utterance import Utterance
+from locutor.methods.score_step import CohortSelector, Norm
 from locutor.scores.cohorts import normalise_by_test
 from locutor.scores.normalisation import MINIMUM_COHORT, CohortScores
 from locutor.seeds import generator
 
-COHORT_MODELS = 300  # larger backgrounds give a seeded sample
-COHORT_UTTERANCES = 1000
-MODEL_UTTERANCES = 20
 
-
-def cohort_members(background: Sequence[tuple[str, str]]) -> tuple[dict[str, list[int]], list[int]]:
-    """The cohort among utterances given as (speaker, session): a model for each session, and the Z-norm utterances."""
-    sessions: dict[str, list[int]] = {}
-    for index, (speaker, session) in enumerate(background):
-        sessions.setdefault(f"{speaker}/{session}".rstrip("/"), []).append(index)
-    models = {name: _sample(sessions[name], MODEL_UTTERANCES) for name in _sample(list(sessions), COHORT_MODELS)}
-    return models, _sample(range(len(background)), COHORT_UTTERANCES)
+def cohort_members(background: Sequence[Utterance], norm: Norm) -> tuple[list[list[int]], list[int]]:
+    """Places in the background: the utterances of a model for each session, and the Z-norm utterances."""
+    sessions: dict[tuple[str, str], list[int]] = {}
+    for index, utterance in enumerate(background):
+        sessions.setdefault((utterance.speaker, utterance.session), []).append(index)
+    models = [_sample(own, norm.model_utterances) for own in _sample(list(sessions.values()), norm.cohort_models)]
+    return models, _sample(range(len(background)), norm.cohort_utterances)
 
 
 def _sample(items: Sequence[Any], limit: int) -> list[Any]:
@@ -64,3 +60,12 @@ class Cohort:
             zt = np.where(self.models["speaker"][:, None] == self.utterances["speaker"], np.nan, blocks["zt"])
         marks = self.marks(self.utterances, tests), self.marks(self.models, tests)
         return normalise_by_test(CohortScores(raw, model_index, test_index, z, t, zt), *marks, self.norm.apply)
+
+    def names(self, tests: Arrays) -> dict[str, list[str]]:
+        """The impostors, where all the tests share them: utterances under "z", and sessions under "t"."""
+        found = {}
+        for kind, members in (("z", self.utterances), ("t", self.models)):
+            if members and len(marks := self.marks(members, tests)) == 1:
+                sessions = np.strings.rstrip(members["speaker"] + "/" + members["session"], "/")
+                found[kind] = list(dict.fromkeys((members["id"] if kind == "z" else sessions)[marks[0]].tolist()))
+        return found

@@ -1,16 +1,19 @@
 """Which steps each side of a system runs, and whether their needs are met. It knows facts, and no method by name."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+import difflib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 from locutor.errors import Refusal
-from locutor.methods.facts import ORACLE, describe, is_label
+from locutor.methods.facts import DESCRIPTIONS, ORACLE, describe, is_label
+from locutor.methods.registry import methods_in, registration_of
 from locutor.methods.slots import FAMILIES, SLOTS
 from locutor.methods.spectra import NothingAdded, Resample
 from locutor.methods.step import Corruption, Resources, Step
-from locutor.pipeline.chain import END_OF_FRONT_END, Link, prune, shares_a_model, source_facts
-from locutor.pipeline.system import Copy, System
+from locutor.pipeline.chain import Link, prune, source_facts
+from locutor.pipeline.system import Corruptions, System
 from locutor.seeds import generator
 
 SOURCE = {"samples", "channels", "rate", "label:id", "label:speaker", "label:session", "label:sex", "label:samples_crc"}
@@ -27,8 +30,18 @@ class Pipeline:
 
     system: System
     resources: Resources
-    condition: Mapping[str, Copy] = field(default_factory=dict)
-    measures: frozenset[str] = frozenset()  # labels of the tests that a calibration reads
+    condition: Corruptions = field(default_factory=dict)
+    measures: frozenset[str] = frozenset()  # the labels that a calibration reads
+
+    @classmethod
+    def of_parts(cls, system: System, resources: Resources, condition: Corruptions) -> list[Self]:
+        """One for each member of a fusion, or for the system alone. `resources.rate` is the audio's."""
+        corruptions = [step for steps in condition.values() for step in steps]
+        rates = (part.working_rate(resources.rate, corruptions) for part in system.parts)
+        return [
+            cls(part, replace(resources, rate=rate), condition, system.measures)
+            for part, rate in zip(system.parts, rates, strict=True)
+        ]
 
     @cached_property
     def links(self) -> list[Link]:
@@ -37,6 +50,10 @@ class Pipeline:
     @property
     def scorer(self) -> Link:
         return Link("scorer", self.system.scorer.plan(self.resources))
+
+    def scoring(self) -> list[Link]:
+        """The scorer, after the steps whose models it shares."""
+        return [*self.shared(), self.scorer]
 
     def enrolment(self, role: str = "enrol") -> Routes:
         return self.routes("enrol", role, self.system.copies("enrol"), self.enrolment_facts())
@@ -61,19 +78,19 @@ class Pipeline:
         return [self._planned(prune(chain, wanted)) for chain in self._chains(side, role, copies, before)]
 
     def front_end(self) -> tuple[Link, ...]:
-        """Every step that a test could go through before its pauses are dropped."""
-        return self._planned(self._chains("test", "test", [()], END_OF_FRONT_END)[0])
+        """Every step of a test's front end, needed or not."""
+        return self._planned([link for link in self._chains("test", "test", [()], "scorer")[0] if link.in_front_end])
 
     def fitted(self) -> tuple[Link, ...]:
         """The steps in use that learn from background speech, in the order in which they must be fitted."""
         return self._planned([x for x in self.links if x.place in self._places_in_use and x.step.training_inputs()])
 
     def slots_in_use(self) -> set[str]:
-        after_scoring = {"norm", "cohort"} if self.system.chosen("norm") else set()
+        after_scoring = {"norm", "cohort"} if self.system.norm else set()
         return {link.slot for link in self.links if link.place in self._places_in_use} | after_scoring
 
     def shared(self) -> list[Link]:
-        return list(filter(shares_a_model, self.fitted()))
+        return [link for link in self.fitted() if link.shares_a_model]
 
     @cached_property
     def is_oracle(self) -> bool:
@@ -83,7 +100,7 @@ class Pipeline:
         """Refuse a step whose needs are not met, and a chosen method or corruption that would have no effect."""
         source = SOURCE | {f"label:{label}" for label in labels}
         uses = [(self.enrolment(), self.enrolment_facts(), self.scorer), (self.test(), self.test_facts(), self.scorer)]
-        if self.system.chosen("norm"):
+        if self.system.norm:
             uses += [(self.test("background"), self.test_facts(), self.scorer)]
         uses += [(self.training(link), link.step.training_inputs(), link) for link in self.fitted()]
         for routes, wanted, consumer in uses:
@@ -98,12 +115,12 @@ class Pipeline:
 
     def _chains(self, side: str, role: str, copies: Sequence[Sequence[Corruption]], before: str) -> list[list[Link]]:
         own = self.links[: [link.place for link in self.links].index(before)]
-        heard = [Link("resample", Resample(rate=self.resources.rate)), *(x for x in own if x.step.runs_on(side))]
-        source = [Link("source", NothingAdded()), *self._corruptions(self.condition.get(role, ()), 0)]
-        return [[*source, *self._corruptions(copy, number + 1), *heard] for number, copy in enumerate(copies)]
+        heard = [Link("resample", Resample(rate=self.resources.rate), True), *(x for x in own if x.step.runs_on(side))]
+        source = [Link("source", NothingAdded(), True), *corruption_links(self.condition.get(role, ()), 0)]
+        return [[*source, *corruption_links(copy, number + 1), *heard] for number, copy in enumerate(copies)]
 
     def _planned(self, links: Sequence[Link]) -> tuple[Link, ...]:
-        return tuple(Link(place, step.plan(self.resources)) for place, step in links)
+        return tuple(replace(link, step=link.step.plan(self.resources)) for link in links)
 
     @cached_property
     def _places_in_use(self) -> set[str]:
@@ -113,23 +130,22 @@ class Pipeline:
         used = (
             {"scorer"} | places("enrol", self.enrolment_facts(), "scorer") | places("test", self.test_facts(), "scorer")
         )
-        for place, step in reversed(self.links):
-            if place in used and step.training_inputs():
-                used |= places("background", step.training_inputs(), place)
+        for link in reversed(self.links):
+            if link.place in used and link.step.training_inputs():
+                used |= places("background", link.step.training_inputs(), link.place)
         return used
 
     def _cohort_labels(self) -> set[str]:
-        selectors = self.system.slots["cohort"] if self.system.chosen("norm") else ()
-        return {label for selector in selectors for label in selector.inputs()}
+        return {label for selector in self.system.selectors for label in selector.inputs()}
 
-    @staticmethod
-    def _corruptions(steps: Sequence[Corruption], copy: int) -> list[Link]:
-        """Each place in each copy draws its own noise."""
-        seeds = (int(generator(step.seed, copy, i).integers(2**31)) for i, step in enumerate(steps))
-        return [
-            Link(f"corruption.{copy}.{i}", step.model_copy(update={"seed": seed}))
-            for i, (step, seed) in enumerate(zip(steps, seeds, strict=True))
-        ]
+
+def corruption_links(steps: Sequence[Corruption], copy: int) -> list[Link]:
+    """Each place in each copy draws its own noise."""
+    seeds = (int(generator(step.seed, copy, i).integers(2**31)) for i, step in enumerate(steps))
+    return [
+        Link(f"corruption.{copy}.{i}", step.model_copy(update={"seed": seed}), True)
+        for i, (step, seed) in enumerate(zip(steps, seeds, strict=True))
+    ]
 
 
 def _check_route(route: Sequence[Link], wanted: set[str], consumer: Link, source: set[str]) -> None:
@@ -146,14 +162,13 @@ def _check_route(route: Sequence[Link], wanted: set[str], consumer: Link, source
 
 
 def _name(link: Link) -> str:
-    slot = FAMILIES.get(link.slot)
-    return f"`{slot.name}: {slot.method_of(link.step)}`" if slot else f"the step '{link.place}'"
+    return str(registration_of(link.step) or f"the step '{link.place}'")
 
 
 def _methods_that(relation: str, facts: Iterable[str]) -> str:
     slots = {
-        slot.name: [name for name, method in slot.methods.items() if set(facts) & set(getattr(method, relation, ()))]
-        for slot in FAMILIES.values()
+        slot: [name for name, method in methods_in(slot).items() if set(facts) & set(getattr(method, relation, ()))]
+        for slot in FAMILIES
     }
     return "; ".join(f"`{slot}` to {' or '.join(names)}" for slot, names in slots.items() if names)
 
@@ -161,8 +176,10 @@ def _methods_that(relation: str, facts: Iterable[str]) -> str:
 def _givers(fact: str) -> str:
     remedies = ["add that column to the manifest"] if is_label(fact) else []
     remedies += [f"set {givers}"] if (givers := _methods_that("gives", [fact])) else []
-    return f"To give it that, {', or '.join(remedies)}."
+    meant = difflib.get_close_matches(fact.removeprefix("label:"), DESCRIPTIONS, n=1, cutoff=0.8) * is_label(fact)
+    return f"To give it that, {', or '.join(remedies)}." + "".join(f" Or did you mean '{each}'?" for each in meant)
 
 
 def _unused(step: Step) -> str:
-    return f"no later step uses what it gives. Remove it, or set {_methods_that('needs', step.gives)}."
+    readers = _methods_that("needs", step.gives) or "a method that reads it"
+    return f"no later step uses what it gives. Remove it, or set {readers}."

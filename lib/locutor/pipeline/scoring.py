@@ -1,66 +1,78 @@
 """Driving a scorer over many models and tests in bounded memory, whether the trials are dense or sparse."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
-from locutor.arrays import Array, Arrays
-from locutor.methods.facts import Observation
-from locutor.methods.step import Scorer
+from locutor.arrays import Array, Arrays, concatenate
+from locutor.methods.facts import Observation, label_table, labels_of, model_labels
+from locutor.methods.step import Scorer, batches
+from locutor.pipeline.chain import Chain, Link
 
-T = TypeVar("T")
 ENROL_BATCH = 64
-TEST_BATCH = 128
 MODEL_BATCH = 256
+PAIR_BYTES = 16_000_000  # of the models that are gathered at once for a sparse list
 DENSE = 0.2  # when at least this share of a block's cells are trials, the whole block is scored
 
-
-def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    iterator = iter(items)
-    while batch := list(islice(iterator, size)):
-        yield batch
+Gather = Callable[[Array], Arrays]  # the models at some indices
 
 
-def enrol_all(scorer: Scorer, model: Any, speakers: Iterable[Sequence[Observation]]) -> Arrays:
-    return concatenate([scorer.enrol(batch, model) for batch in batches(speakers, ENROL_BATCH)])
+@dataclass(frozen=True)
+class Enrolled:
+    """Speakers' models. Every array's leading axis runs over the speakers."""
+
+    arrays: Arrays  # as the scorer made them
+    labels: Arrays
 
 
-def concatenate(parts: Sequence[Arrays]) -> Arrays:
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+@dataclass(frozen=True)
+class Scoring:
+    """A scorer with its fitted model."""
 
+    scorer: Scorer
+    model: Any
 
-def score_matrix(
-    scorer: Scorer, model: Any, enrolled: Callable[[Array], Arrays], speakers: Array, tests: Sequence[Observation]
-) -> Array:
-    """(speakers, tests) scores. `enrolled` fetches the models at some indices."""
-    blocks = np.array_split(speakers, -(-len(speakers) // MODEL_BATCH))
-    return np.vstack([scorer.score(enrolled(block), tests, model) for block in blocks], dtype=np.float64)
+    @classmethod
+    def prepare(cls, links: Sequence[Link], fitted: Mapping[str, Arrays]) -> Self:
+        """`links` are the steps that share their models, and then the scorer."""
+        scorer = links[-1].step
+        assert isinstance(scorer, Scorer)
+        return cls(scorer, Chain.prepare(links, fitted).models[links[-1].place])
 
+    def enrol(self, speakers: Iterable[Sequence[Observation]]) -> Enrolled:
+        parts, labels = [], list[dict[str, Any]]()
+        for batch in batches(speakers, ENROL_BATCH):
+            parts.append(self.scorer.enrol(batch, self.model))
+            labels += [model_labels(list(map(labels_of, utterances))) for utterances in batch]
+        return Enrolled(concatenate(parts), label_table(labels))
 
-def score_trials(
-    scorer: Scorer,
-    model: Any,
-    enrolled: Callable[[Array], Arrays],
-    tests: Iterable[Observation],
-    model_index: Array,
-    test_index: Array,
-) -> Array:
-    """The score of each trial, where `test_index` counts along the stream of `tests`."""
-    scores = np.full(len(model_index), np.nan)
-    order = np.argsort(test_index, kind="stable")
-    ordered = test_index[order]
+    def matrix(self, gather: Gather, speakers: Array, tests: Sequence[Observation]) -> Array:
+        """(speakers, tests) scores."""
+        groups = np.array_split(speakers, -(-len(speakers) // MODEL_BATCH))
+        blocks = list(batches(tests, self.scorer.tests_at_once))
+        rows = ([self.scorer.score(models, block, self.model) for block in blocks] for models in map(gather, groups))
+        return np.vstack(list(map(np.hstack, rows)), dtype=np.float64)
 
-    def fill(first: int, block: Sequence[Observation]) -> None:
-        trials = order[np.searchsorted(ordered, first) : np.searchsorted(ordered, first + len(block))]
-        speakers, rows = np.unique(model_index[trials], return_inverse=True)
-        if len(trials) < DENSE * len(speakers) * len(block):
-            for offset, test in enumerate(block):
-                fill(first + offset, [test])
-        elif len(trials):
-            scores[trials] = score_matrix(scorer, model, enrolled, speakers, block)[rows, test_index[trials] - first]
+    def trials(self, gather: Gather, tests: Iterable[Observation], model_index: Array, test_index: Array) -> Array:
+        """The score of each trial, where `test_index` counts along the stream of `tests`."""
+        scores = np.full(len(model_index), np.nan)
+        order = np.argsort(test_index, kind="stable")
+        ordered = test_index[order]
+        for number, block in enumerate(batches(tests, self.scorer.tests_at_once)):
+            first = number * self.scorer.tests_at_once
+            if len(own := order[slice(*np.searchsorted(ordered, [first, first + len(block)]))]):
+                scores[own] = self._block(gather, block, model_index[own], test_index[own] - first)
+        return scores
 
-    for number, batch in enumerate(batches(tests, TEST_BATCH)):
-        fill(number * TEST_BATCH, batch)
-    return scores
+    def _block(self, gather: Gather, tests: Sequence[Observation], model_index: Array, test_index: Array) -> Array:
+        speakers, rows = np.unique(model_index, return_inverse=True)
+        if len(model_index) >= DENSE * len(speakers) * len(tests):
+            return self.matrix(gather, speakers, tests)[rows, test_index]
+        size = max(PAIR_BYTES // sum(array.nbytes for array in gather(speakers[:1]).values()), 1)
+        scores = []
+        for start in range(0, len(model_index), size):
+            models, own = gather(model_index[start : start + size]), test_index[start : start + size]
+            scores.append(self.scorer.score_pairs(models, tests[own[0] : own[-1] + 1], own - own[0], self.model))
+        return np.concatenate(scores)

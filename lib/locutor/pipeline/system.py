@@ -7,14 +7,33 @@ from typing import Any
 from pydantic import Field
 
 from locutor.errors import Refusal, unknown
-from locutor.methods.slots import CHAIN, CORRUPTION, SLOTS, Slot, is_none
-from locutor.methods.step import Corruption, Scorer
+from locutor.methods import spectra
+from locutor.methods.registry import is_none, parse_methods, spelt_out
+from locutor.methods.score_step import Calibrator, CohortSelector, Norm
+from locutor.methods.scorers.noise import NoiseModel
+from locutor.methods.slots import BACK_END, CORRUPTION, FRONT_END, SLOTS
+from locutor.methods.step import Corruption, Scorer, Step
+from locutor.methods.ubm import BaumWelch
 from locutor.options import Options
 from locutor.pipeline.chain import Link
 from locutor.pipeline.settings import Settings, layered
 
 Copy = tuple[Corruption, ...]
+Corruptions = Mapping[str, Copy]  # by role: background, enrol and test
 WIDEBAND_HZ = 16000
+
+# The fixed steps that follow a slot, and derive one fact from others. A step whose facts nobody needs is not run.
+FIXED_STEPS: Mapping[str, Mapping[str, Step]] = {
+    "signal": {"level": spectra.Level.model_construct()},
+    "vad": {"quality": spectra.Quality.model_construct()},
+    "filterbank": {
+        "noisy-bands": spectra.NoisyBands.model_construct(),
+        "noise-bands": spectra.NoiseBands.model_construct(),
+        "oracle-bands": spectra.OracleBands.model_construct(),
+    },
+    "deltas": {"noise-model": NoiseModel.model_construct(), "select": spectra.DropPauses.model_construct()},
+    "ubm": {"statistics": BaumWelch.model_construct()},
+}
 
 
 class Augment(Options):
@@ -48,7 +67,7 @@ class System:
         slots = {}
         for name, slot in SLOTS.items():
             try:
-                slots[name] = slot.parse(given.get(name, slot.default), f"{where}.{name}")
+                slots[name] = parse_methods(slot, given.get(name, slot.default), f"{where}.{name}")
             except Refusal as refusal:
                 faults += refusal.faults
         if faults:
@@ -62,21 +81,39 @@ class System:
         if any(member.members or member.slots["calibration"] for member in members):
             raise Refusal(f"{where}.fuse: the members of a fusion cannot be fusions, or calibrated, themselves.")
         augment = {
-            side: tuple(CORRUPTION.parse(copy, f"{where}.augment.{side}") for copy in copies)
+            side: tuple(parse_methods(CORRUPTION, copy, f"{where}.augment.{side}") for copy in copies)
             for side, copies in extras.augment
         }
         return cls(slots, extras.rate, augment, members)
 
     def settings(self) -> dict[str, Any]:
         """The inverse of `parse`, with every option spelt out, so that later defaults cannot change it."""
-        slots = {name: [SLOTS[name].dump(each) for each in chosen] for name, chosen in self.slots.items()}
-        augment = {side: [list(map(CORRUPTION.dump, copy)) for copy in copies] for side, copies in self.augment.items()}
+        slots = {name: list(map(spelt_out, chosen)) for name, chosen in self.slots.items()}
+        augment = {side: [list(map(spelt_out, copy)) for copy in copies] for side, copies in self.augment.items()}
         members = [member.settings() for member in self.members]
         return {**slots, "rate": self.rate, "augment": augment, "fuse": members}
 
     @property
     def scorer(self) -> Scorer:
         return self.slots["scorer"][0]
+
+    @property
+    def norm(self) -> Norm | None:
+        return self.chosen("norm")
+
+    @property
+    def selectors(self) -> tuple[CohortSelector, ...]:
+        """Those in use: without a normalisation there is no cohort."""
+        return self.slots["cohort"] if self.norm else ()
+
+    @property
+    def calibrator(self) -> Calibrator | None:
+        return self.chosen("calibration")
+
+    @property
+    def measures(self) -> frozenset[str]:
+        """The labels that the calibration reads."""
+        return frozenset(self.calibrator.inputs() if self.calibrator else ())
 
     @property
     def parts(self) -> tuple["System", ...]:
@@ -89,23 +126,29 @@ class System:
     def links(self) -> list[Link]:
         """Every step in order, whether needed or not."""
         links = []
-        for entry in CHAIN:
-            if isinstance(entry, Slot):
-                steps = self.slots[entry.name]
-                links += [Link(f"{entry.name}.{i}" if entry.many else entry.name, s) for i, s in enumerate(steps)]
-            else:
-                links.append(Link(*entry))
+        for slot in (*FRONT_END, *BACK_END):
+            own = {f"{slot.name}.{i}" if slot.many else slot.name: x for i, x in enumerate(self.slots[slot.name])}
+            steps = own | dict(FIXED_STEPS.get(slot.name, {}))
+            links += [Link(place, step, slot in FRONT_END) for place, step in steps.items()]
         return links
 
     def copies(self, side: str) -> Sequence[Copy]:
         """The original speech, then each corrupted copy that joins it on this side."""
         return ((), *self.augment.get(side, ()))
 
-    def calibration_copies(self) -> list[Copy]:
-        """The corruptions that the calibration names for its development tests, one copy each. It may name none."""
-        method = self.chosen("calibration")
-        copies = (CORRUPTION.parse(each, "calibration.tests") for each in method.tests or ())
-        return [tuple(reseeded(step, method.seed) for step in copy) for copy in copies]
+    def development_conditions(self, condition: Corruptions, same_session: bool) -> list[Corruptions]:
+        """What the calibration trains under. Each of its own copies starts from speech as the background has it."""
+
+        def under(given: object, side: str, seed: int) -> Copy:
+            added = parse_methods(CORRUPTION, given, f"calibration.{side}s")
+            return (*condition.get("background", ()), *(reseeded(step, seed) for step in added))
+
+        conditions: list[Corruptions] = []
+        for copy in self.calibrator.development_copies(same_session) if self.calibrator else ():
+            sides = {side: given for side, given in vars(copy).items() if given is not None}
+            seed = self.chosen("calibration").seed
+            conditions.append({**condition, **{side: under(given, side, seed) for side, given in sides.items()}})
+        return conditions or [condition]
 
     def each_method(self, change: Callable[[Any], Any]) -> "System":
         return replace(

@@ -1,43 +1,39 @@
 """Finding what no current experiment uses under `exp/`."""
 
+import json
+import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
-from locutor.recipe.stage import FOLDER, LIST
+from locutor.engine.cache import EXP
+from locutor.engine.stage import LISTS, RULES, Ref
+from locutor.files import write_text
 
-NOT_STAGES = ("plans", "corpus", "lists")
+PLANS = EXP / "plans"
+STAGE = re.compile(r"[\w.-]+-[0-9a-f]{12}")
+
+
+def record_use(results: Path, stages: Iterable[Ref[object]]) -> None:
+    """Keep these stages for as long as the folder results/<name>/<experiment>/ exists."""
+    write_text(PLANS / results.parent.name / f"{results.name}.json", json.dumps({"stages": list(map(str, stages))}))
 
 
 def unused() -> list[Path]:
-    """Stage folders and list files. Nothing is offered unless its name has the recipe's own form."""
-    plans = [path.read_text(encoding="utf-8") for path in _current_plans()]
-    stages = {folder for plan in plans for folder in FOLDER.findall(plan)}
-    specs = (path for folder in stages if (path := Path(folder, "stage.json")).exists())
-    texts = [*plans, *(path.read_text(encoding="utf-8") for path in specs)]
-    used = stages | {file for text in texts for file in LIST.findall(text)}
-    return [path for path in sorted(Path("exp").glob("*/*")) if _is_ours(path) and path.as_posix() not in used]
+    """Stage folders. Nothing is offered unless its place and its name have the recipe's own form."""
+    plans = (path for path in PLANS.glob("*/*.json") if Path("results", path.parent.name, path.stem).is_dir())
+    used = {EXP / stage for path in plans for stage in json.loads(path.read_bytes())["stages"]}
+    found = (path for rule in (*RULES, LISTS) for path in sorted((EXP / rule).glob("*")))
+    return [path for path in found if STAGE.fullmatch(path.name) and path.is_dir() and path not in used]
 
 
 def size_in_bytes(path: Path) -> int:
-    return sum(file.lstat().st_size for file in (path.iterdir() if path.is_dir() else [path]))
+    return sum(file.lstat().st_size for file in path.iterdir())
 
 
 def remove(path: Path) -> None:
-    if path.is_symlink() or not path.is_dir():
+    if path.is_symlink():
         path.unlink()
         return
     (path / "done.json").unlink(missing_ok=True)  # first, so that a half-removed stage never counts as finished
     shutil.rmtree(path)
-
-
-def _current_plans() -> Iterator[Path]:
-    """An experiment is current while its results exist."""
-    return (
-        path for path in Path("exp/plans").glob("*/*.json") if Path("results", path.parent.name, path.stem).is_dir()
-    )
-
-
-def _is_ours(path: Path) -> bool:
-    form = LIST if path.parent.name in NOT_STAGES else FOLDER
-    return bool(form.fullmatch(f'"{path.as_posix()}"'))

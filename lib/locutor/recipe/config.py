@@ -1,5 +1,6 @@
 """The settings of a run. `config.yaml` shows and explains the defaults."""
 
+import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,21 +9,20 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from locutor.corpus.settings import CorpusSettings
+from locutor.engine.fingerprints import digest
 from locutor.errors import Refusal, unknown
 from locutor.metrics.settings import MetricSettings
-from locutor.recipe.config_files import read_settings
+from locutor.recipe.config_files import DEFAULT_RUN, EXPERIMENTS, read_settings
 from locutor.recipe.experiment import Experiment, Seeds, Sweep
-from locutor.recipe.home import EXPERIMENTS
-from locutor.recipe.stage import digest
 
 PAGE = "report.html"  # it lies beside the experiments' folders
-DEFAULT_RUN = ("fa", "mf", "lnorm")
-NOT_IN_NAME = {"corpus", "name", "run", "experiments", "noises", "impulse_responses", "layout", "allow_commands"}
+NOT_IN_NAME = {"corpus", "name", "run", "experiments", "plugins", "layout", "allow_commands"}
 
 
 class Config(CorpusSettings):
     name: str | None = None
     run: tuple[str, ...] = Field(default=DEFAULT_RUN, min_length=1)
+    plugins: tuple[str, ...] = ()
     system: dict[str, Any] = Field(default={})
     sweep: Sweep = Field(default={})
     seeds: Seeds = (0,)
@@ -47,25 +47,40 @@ class Config(CorpusSettings):
         return cls.parse({**rest, "evaluate": loose} if loose else rest, "")
 
     def chosen_experiments(self) -> dict[str, Experiment]:
-        """Those that `run` names. While it is at its default, the experiments that this config defines replace it."""
-        shipped = {path.stem: path for path in sorted(EXPERIMENTS.glob("*.yaml"))}
-        own = [*self.experiments, *(["evaluate"] if self.evaluate else [])]
-        names = own if own and self.run == DEFAULT_RUN else self.run
-        if "all" in names:
-            names = [*shipped, *own, *(name for name in names if name != "all")]
+        """By the names of their folders."""
         chosen, owners = {}, {PAGE: "the page"}
-        for name in dict.fromkeys(names):
-            if name in self.experiments:
-                given = self.experiments[name]
-            elif name in shipped or name.endswith((".yaml", ".yml")):
-                given = read_settings(shipped.get(name, Path(name))) | (self.evaluate if name == "evaluate" else {})
-            else:
-                raise Refusal(f"run: {unknown('experiment', name, ['all', *shipped, *own])}")
-            folder = folder_name(name if name in self.experiments else Path(name).stem)
+        for name in self._names():
+            folder, experiment = self.experiment_named(name)
             if folder in owners:
                 raise Refusal(f"run: {owners[folder]} and '{name}' would share the name {folder}. Rename one.")
-            chosen[folder], owners[folder] = Experiment.parse(given, name), f"'{name}'"
+            chosen[folder], owners[folder] = experiment, f"'{name}'"
         return chosen
+
+    def experiment_named(self, name: str) -> tuple[str, Experiment]:
+        if name in self.experiments:
+            return folder_name(name), Experiment.parse(self.experiments[name], name)
+        if name not in _shipped() and not name.endswith((".yaml", ".yml")):
+            raise Refusal(f"run: {unknown('experiment', name, ['all', *_shipped(), *self.experiments])}")
+        given = read_settings(_shipped().get(name, Path(name))) | (self.evaluate if name == "evaluate" else {})
+        return folder_name(Path(name).stem), Experiment.parse(given, name)
+
+    def is_shipped(self, name: str) -> bool:
+        """Whether the experiment in a folder of this name is one of ours, as it comes."""
+        own = name in self.experiments or (name == "evaluate" and self.evaluate)
+        return name in _shipped() and name in self._names() and not own
+
+    def notes(self) -> list[str]:
+        left_out = [name for name in self.experiments if name not in self._names()]
+        return [f"`run` does not name your experiments {', '.join(left_out)}, so they are left out."] * bool(left_out)
+
+    def _names(self) -> list[str]:
+        """Unless `run` is given, the config's own experiments replace the usual ones. Its `systems` always run."""
+        evaluated = ["evaluate"] * bool(self.evaluate)
+        if "run" not in self.model_fields_set and (self.experiments or evaluated):
+            return list(dict.fromkeys([*self.experiments, *evaluated]))
+        own = list(self.experiments) if self.run == DEFAULT_RUN or "all" in self.run else []
+        names = [*(_shipped() if "all" in self.run else ()), *self.run, *own, *evaluated]
+        return [name for name in dict.fromkeys(names) if name != "all"]
 
     def results_name(self, corpus_name: str) -> str:
         """`name`, or else the corpus's with a suffix for any overridden settings, so that earlier results stay."""
@@ -75,7 +90,15 @@ class Config(CorpusSettings):
         changed = {key: value for key, value in changed.items() if value != {}}
         if changed == {"split": "development"}:
             return folder_name(f"{corpus_name}-development")
-        return folder_name("-".join([corpus_name, *list(changed)[:2], digest(changed)[:6]]) if changed else corpus_name)
+        return folder_name(
+            "-".join([corpus_name, *list(changed)[:2], digest(json.dumps(changed, sort_keys=True))[:6]])
+            if changed
+            else corpus_name
+        )
+
+
+def _shipped() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(EXPERIMENTS.glob("*.yaml"))}
 
 
 def folder_name(text: str) -> str:

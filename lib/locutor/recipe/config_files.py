@@ -1,12 +1,21 @@
 """Settings as they are written, in files and on the command line."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 from locutor.errors import Refusal
+from locutor.methods.plugins.loading import load_plugins
+from locutor.methods.registry import is_none
+from locutor.pipeline.settings import Settings, merged
+from locutor.sources import PACKAGE
 from locutor.yaml_text import load_yaml
 
+# The recipe's own files lie inside an installed package, or at the top of a checkout.
+HOME = PACKAGE / "packaged" if (PACKAGE / "packaged").is_dir() else PACKAGE.parents[1]
+EXPERIMENTS = HOME / "workflow" / "experiments"
+DEFAULT_RUN = ("fa", "mf", "lnorm")
 LARGEST_CONFIG = 1_000_000  # bytes
 PATH_KEYS = {"corpus", "name", "trials", "enrolment", "background", "noises", "impulse_responses", "pattern"}
 
@@ -22,6 +31,12 @@ def read_settings(path: Path) -> dict[str, Any]:
     return settings
 
 
+def read_usual_config(path: Path) -> dict[str, Any]:
+    """config.yaml, if there is one. It spells out every default, so there the default `run` is not a choice."""
+    settings = read_settings(path) if path.is_file() else {}
+    return {key: value for key, value in settings.items() if (key, value) != ("run", list(DEFAULT_RUN))}
+
+
 def parse_assignment(text: str) -> dict[str, Any]:
     """One `key=value` of `--config`. Paths and names stay as typed, and a dotted key reaches into a mapping."""
     key, equals, value = text.partition("=")
@@ -33,9 +48,11 @@ def parse_assignment(text: str) -> dict[str, Any]:
     return parsed
 
 
-def merged(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> dict[str, Any]:
-    """Mappings merge deeply, unless they name different methods. Anything else is replaced."""
-    if later.get("method", earlier.get("method")) != earlier.get("method", later.get("method")):
-        return dict(later)
-    both = (key for key in later if isinstance(earlier.get(key), Mapping) and isinstance(later[key], Mapping))
-    return {**earlier, **later, **{key: merged(earlier[key], later[key]) for key in both}}
+def combined(layers: Sequence[Settings]) -> dict[str, Any]:
+    """Later layers win. The plug-ins are loaded first, since merging looks at their methods' options."""
+    named = [layer["plugins"] for layer in layers if "plugins" in layer]
+    plugins = [] if not named or is_none(named[-1]) else named[-1] if isinstance(named[-1], list) else [named[-1]]
+    if not all(isinstance(path, str) for path in plugins):
+        raise Refusal("plugins: give a list of Python files, such as [my_methods.py].")
+    load_plugins(plugins)
+    return reduce(merged, layers, dict[str, Any]()) | ({"plugins": plugins} if named else {})

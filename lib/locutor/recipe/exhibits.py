@@ -52,7 +52,7 @@ class PivotTable(Pivot):
     metrics: list[Metric] = Field(default=["eer"], min_length=1)
 
 
-class Selection(Exhibit):
+class RowFigure(Exhibit):
     """A figure of chosen rows: a list of references, or `{label: reference}`."""
 
     rows: Labelled = Field(default={})
@@ -61,19 +61,19 @@ class Selection(Exhibit):
         return ([reference] for reference in self.rows.values())
 
 
-class Det(Selection):
+class Det(RowFigure):
     """DET curves. Without `rows`, one figure for each condition."""
 
     kind: Literal["det"] = "det"
 
 
-class Heatmap(Selection):
+class Heatmap(RowFigure):
     """Likelihood matrices side by side. Without `rows`, the first few."""
 
     kind: Literal["heatmap"] = "heatmap"
 
 
-class Bars(Selection):
+class Bars(RowFigure):
     """A forest plot: each row's figure with its interval. Without `rows`, all of them."""
 
     kind: Literal["bars"] = "bars"

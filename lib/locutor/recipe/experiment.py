@@ -8,8 +8,10 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt
 
-from locutor.corpus.protocol.build import Selection
+from locutor.corpus.protocol.build import RoleSelection
 from locutor.errors import Refusal, unknown
+from locutor.methods.registry import name_of, parse_methods
+from locutor.methods.score_step import CohortSelector
 from locutor.methods.slots import CORRUPTION, SLOTS
 from locutor.options import Options
 from locutor.pipeline.settings import Settings, layered
@@ -60,17 +62,17 @@ class Condition(Options):
     system: dict[str, Any] = Field(default={})
 
     def corruptions(self, where: str) -> dict[str, Copy]:
-        common = CORRUPTION.parse(self.all, f"{where}.all")
-        return {role: common + CORRUPTION.parse(getattr(self, role), f"{where}.{role}") for role in ROLES}
+        common = parse_methods(CORRUPTION, self.all, f"{where}.all")
+        return {role: common + parse_methods(CORRUPTION, getattr(self, role), f"{where}.{role}") for role in ROLES}
 
-    def test_selectors(self, where: str) -> tuple[Any, ...]:
-        selectors = SLOTS["cohort"].parse(self.keep_tests, f"{where}.keep_tests")
-        if relative := [SLOTS["cohort"].method_of(selector) for selector in selectors if selector.reads_tests]:
+    def test_selectors(self, where: str) -> tuple[CohortSelector, ...]:
+        selectors = parse_methods(SLOTS["cohort"], self.keep_tests, f"{where}.keep_tests")
+        if relative := [name_of(selector) for selector in selectors if selector.reads_tests]:
             raise Refusal(f"{where}.keep_tests: `{relative[0]}` chooses anew for each test. Use `extreme` or `random`.")
         return selectors
 
 
-class Listing(Options):
+class EntryKeys(Options):
     """The keys of a system's entry that are not settings."""
 
     about: str = ""
@@ -79,7 +81,7 @@ class Listing(Options):
     like: str | None = None
 
 
-class Grid(Options):
+class SystemGrid(Options):
     """A system for each way of taking one entry from every axis. Their names are joined by hyphens."""
 
     axes: list[Annotated[dict[str, dict[str, Any] | None], Field(min_length=1)]] = Field(min_length=1)
@@ -89,16 +91,16 @@ class Grid(Options):
 @dataclass(frozen=True)
 class Entry:
     name: str
-    listing: Listing
-    layers: tuple[Settings, ...]
+    listing: EntryKeys
+    layers: tuple[tuple[str, Settings], ...]  # each with the name of the entry that states it
 
 
 class Experiment(Presentation):
     system: dict[str, Any] = Field(default={})
     systems: dict[str, dict[str, Any] | None] = Field(default={})
-    grids: list[Grid] = Field(default=[])
+    grids: list[SystemGrid] = Field(default=[])
     conditions: dict[str, Condition | None] = Field(default={"recorded": None}, min_length=1)
-    protocol: Selection | None = None
+    protocol: RoleSelection | None = None
     sweep: Sweep = Field(default={})
     split: Annotated[str, Field(pattern="^(evaluation|development)$")] | None = None
 
@@ -106,11 +108,11 @@ class Experiment(Presentation):
         if (count := sum(math.prod(map(len, grid.axes)) for grid in self.grids)) > MOST_ROWS:
             raise Refusal(f"grids: these make {count:,} systems, and the limit is {MOST_ROWS:,}.")
         for name, given in (self.systems if self.systems or self.grids else {"baseline": None}).items():
-            yield self._entry(name, [given or {}], None)
+            yield self._entry(name, [(name, given or {})], None)
         for grid in self.grids:
             for choice in product(*(axis.items() for axis in grid.axes)):
                 name = "-".join(name for name, _ in choice if name)
-                yield self._entry(name, [given or {} for _, given in choice], grid.conditions)
+                yield self._entry(name, [(part, given or {}) for part, given in choice], grid.conditions)
 
     def conditions_of(self, entry: Entry) -> dict[str, Condition]:
         names = self.conditions if entry.listing.conditions is None else entry.listing.conditions
@@ -118,23 +120,23 @@ class Experiment(Presentation):
             raise Refusal(f"{entry.name}: {unknown('condition', strangers[0], self.conditions)}")
         return {name: self.conditions[name] or Condition() for name in names}
 
-    def _entry(self, name: str, parts: list[dict[str, Any]], conditions: list[str] | None) -> Entry:
-        listed = {key: part[key] for part in parts for key in part if key in Listing.model_fields}
-        layers = tuple(layer for part in parts for layer in self._layers(part, (name,)))
-        return Entry(name, Listing.parse({"conditions": conditions, **listed}, name), layers)
+    def _entry(self, name: str, parts: list[tuple[str, dict[str, Any]]], conditions: list[str] | None) -> Entry:
+        listed = {key: part[key] for _, part in parts for key in part if key in EntryKeys.model_fields}
+        layers = tuple(layer for label, part in parts for layer in self._layers(part, (label or name,)))
+        return Entry(name, EntryKeys.parse({"conditions": conditions, **listed}, name), layers)
 
-    def _layers(self, given: Mapping[str, Any], path: tuple[str, ...]) -> list[Settings]:
+    def _layers(self, given: Mapping[str, Any], path: tuple[str, ...]) -> list[tuple[str, Settings]]:
         """An entry's settings, after those of the system that it is `like`. A fusion may name its members."""
-        own = {key: value for key, value in given.items() if key not in Listing.model_fields}
+        own = {key: value for key, value in given.items() if key not in EntryKeys.model_fields}
         if isinstance(own.get("fuse"), list):
             if not all(isinstance(member, str | Mapping | None) for member in own["fuse"]):
                 raise Refusal(f"{path[-1]}.fuse: each member is a system's name, or a mapping of its settings.")
             members = (self._layers({"like": m} if isinstance(m, str) else m or {}, path) for m in own["fuse"])
-            own["fuse"] = [layered(*layers) for layers in members]
+            own["fuse"] = [layered(*(layer for _, layer in layers)) for layers in members]
         if (model := given.get("like")) is None:
-            return [own]
+            return [(path[-1], own)]
         if not isinstance(model, str) or model not in self.systems:
             raise Refusal(f"{path[0]}: {unknown('system', model, self.systems)}")
         if model in path[1:]:
             raise Refusal(f"{path[0]}: '{model}' is defined in terms of itself.")
-        return [*self._layers(self.systems[model] or {}, (*path, model)), own]
+        return [*self._layers(self.systems[model] or {}, (*path, model)), (path[-1], own)]

@@ -1,80 +1,134 @@
-"""Expanding an experiment into rows: each system under each condition, sweep point, seed and draw."""
+"""Planning the stages of each row of an experiment."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import product
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from locutor.engine.planner import Planner
 from locutor.errors import Refusal
-from locutor.pipeline.settings import Settings, layered, overruled
-from locutor.pipeline.system import Copy, System, reseeded
+from locutor.methods.step import Unavailable
+from locutor.pipeline.routes import MissingLabel
+from locutor.pipeline.system import WIDEBAND_HZ, Corruptions, System
 from locutor.recipe.config import Config
-from locutor.recipe.experiment import MOST_ROWS, Entry, Experiment
-from locutor.recipe.sweep import check_factors, points
+from locutor.recipe.exhibits import Spectrogram
+from locutor.recipe.experiment import Experiment
+from locutor.recipe.handover import Context, PlannedExperiment, PlannedRow
+from locutor.recipe.presentation import Presentation
+from locutor.recipe.references import matches
+from locutor.recipe.variants import Variant, Variants, some
+from locutor.seeds import generator
+
+NARROWBAND_HZ = 8000
+ALREADY_NARROWBAND = (
+    "The audio is already narrowband, so no telephone is simulated over it (see `simulate_over_narrowband`)."
+)
+AGREEMENT_TESTS = 40
+MASK_FACTS = {"mask", "oracle_mask", "speech"}
+SPECTROGRAM_FACTS = {"clean_bands", "noisy_bands", "mask", "band_centres_hz"}
 
 
-@dataclass(frozen=True)
-class Variant:
-    """A system under a condition at one point of the sweep. It becomes a row for each seed and draw."""
-
-    entry: Entry
-    condition: str
-    factors: Mapping[str, Any]
-    system: System
-    corruptions: Mapping[str, Copy]
-    keep_tests: tuple[Any, ...]
-
-    def repeats(self, seeds: Sequence[int]) -> Iterator[tuple[int, int | None, System, Mapping[str, Copy]]]:
-        draws = range(1, self.entry.listing.draws + 1) if self.entry.listing.draws else [None]
-        for seed, draw in product(seeds, draws):
-            corruptions = {role: tuple(reseeded(s, seed) for s in steps) for role, steps in self.corruptions.items()}
-            yield seed, draw, self.system.with_draw(seed, draw or 0), corruptions
-
-
-@dataclass
-class Expansion:
-    variants: list[Variant] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-
-def expand(name: str, experiment: Experiment, config: Config, preset: Settings) -> Expansion:
-    """Later wins: the defaults, the corpus's preset, `system`, the experiment's own settings, and `sweep`."""
-    sweep, expansion, faults = experiment.sweep | config.sweep, Expansion(), list[str]()
-    check_factors(sweep)
-    overrulings: dict[str, dict[str, None]] = {}
-    rows = 0
-    for entry in experiment.entries():
+def plan_experiment(
+    name: str, experiment: Experiment, expansion: Variants, planner: Planner, config: Config, context: Context
+) -> PlannedExperiment:
+    """Rows that need absent files or labels are skipped, with a note. `context` describes the corpus."""
+    split, notes = experiment.split or config.split, list(expansion.notes)
+    rows, simulated = list[PlannedRow](), set[str]()
+    skipped, faults = dict[str, list[str]](), dict[str, list[str]]()
+    for variant in expansion.variants:
+        applied = replace(variant, corruptions=applicable(variant.corruptions, planner.rate, config))
+        spared = applied.corruptions != variant.corruptions
         try:
-            for label, condition in experiment.conditions_of(entry).items():
-                where = f"{name}.conditions.{label}"
-                corruptions, keep_tests = condition.corruptions(where), condition.test_selectors(where)
-                settings = layered(preset, config.system, experiment.system, condition.system, *entry.layers)
-                for setting in overruled(config.system, settings):
-                    overrulings.setdefault(setting, {})[entry.name] = None
-                for factors, system, corrupted in points(settings, corruptions, sweep, f"{name}.{entry.name}"):
-                    expansion.variants.append(Variant(entry, label, factors, system, corrupted, keep_tests))
-                    if (rows := rows + len(config.seeds) * (entry.listing.draws or 1)) > MOST_ROWS:
-                        raise OverflowError
-        except Refusal as refusal:
-            faults += refusal.faults
-        except OverflowError:
-            raise Refusal(
-                f"{name}: more than {MOST_ROWS:,} rows, which is the limit. Narrow `sweep` or `seeds`."
-            ) from None
-    if faults := faults or _repeated(name, experiment):
-        raise Refusal(*dict.fromkeys(faults))
-    experiment.check({(variant.entry.name, variant.condition) for variant in expansion.variants})
-    for setting, systems in overrulings.items():
-        expansion.notes.append(f"The experiment overrules your `system.{setting}` in {some(list(systems))}.")
-    return expansion
+            rows += list(_rows(applied, experiment, planner, config.seeds, split))
+        except (Unavailable, Refusal) as reason:
+            excused = isinstance(reason, Unavailable) or (spared and isinstance(reason, MissingLabel))
+            (skipped if excused else faults).setdefault(str(reason), []).append(variant.place)
+            continue
+        notes += [ALREADY_NARROWBAND] if spared else []
+        simulated |= {variant.condition} if any(applied.corruptions.values()) else set()
+    if faults or not rows:
+        raise Refusal(*(f"{name}: {some(places, 2)}: {why}" for why, places in (faults or skipped).items()))
+    notes += [f"Skipped {some(list(dict.fromkeys(places)))}: {why}" for why, places in skipped.items()]
+    if split == "development":
+        notes.insert(0, "These are development trials among the background speakers, pooled over their folds.")
+    described = replace(
+        context,
+        notes=list(dict.fromkeys([*context.notes, *notes])),
+        conditions={name: each.about for name, each in experiment.conditions.items() if each and each.about},
+        systems={x.entry.name: x.entry.listing.about for x in expansion.variants if x.entry.listing.about},
+        simulated=frozenset(simulated),
+    )
+    presentation = Presentation(**{key: getattr(experiment, key) for key in Presentation.model_fields})
+    return PlannedExperiment(tuple(rows), presentation, described)
 
 
-def _repeated(name: str, experiment: Experiment) -> list[str]:
-    """Two systems under one name would be averaged as if they were seeds of one."""
-    places = Counter(f"{entry.name}@{x}" for entry in experiment.entries() for x in experiment.conditions_of(entry))
-    return [f"{name}: {place} is defined twice. Rename one." for place, count in places.items() if count > 1]
+def applicable(corruptions: Corruptions, rate: int, config: Config) -> Corruptions:
+    """Over narrowband audio, the corruptions that would make it narrowband are left out."""
+    if rate > NARROWBAND_HZ or config.simulate_over_narrowband:
+        return corruptions
+    return {
+        role: tuple(step for step in steps if step.output_rate(WIDEBAND_HZ) > NARROWBAND_HZ)
+        for role, steps in corruptions.items()
+    }
 
 
-def some(names: Sequence[str], shown: int = 4) -> str:
-    return ", ".join(names[:shown]) + (f" and {len(names) - shown} more" if len(names) > shown else "")
+def _rows(
+    variant: Variant, presentation: Presentation, planner: Planner, seeds: Sequence[int], split: str
+) -> Iterator[PlannedRow]:
+    planner.check(variant.system, variant.corruptions)
+    _check_test_labels(variant, planner)
+    for number, (seed, draw, system, condition) in enumerate(variant.repeats(seeds)):
+        row = PlannedRow(
+            system=variant.entry.name,
+            condition=variant.condition,
+            seed=seed,
+            draw=draw,
+            factors={factor: _plain(value) for factor, value in variant.factors.items()},
+            oracle=any(pipeline.is_oracle for pipeline in planner.pipelines(system, condition)),
+            calibrated=bool(system.calibrator),
+            trials=tuple(sets.trials for sets in planner.reported(split)),
+            scores=planner.final_scores(system, condition, split),
+            keep_tests=variant.keep_tests,
+        )
+        yield row if number else _with_diagnostics(row, system, condition, presentation, planner, split)
+
+
+def _check_test_labels(variant: Variant, planner: Planner) -> None:
+    route = planner.pipelines(variant.system, variant.corruptions)[0].test()[0]
+    known = {f"label:{label}" for label in (*planner.labels, "sex", "speaker", "session")}
+    known |= {fact for link in route for fact in link.step.gives}
+    if missing := {fact for selector in variant.keep_tests for fact in selector.inputs()} - known:
+        raise MissingLabel(f"keep_tests needs the {min(missing).replace(':', ' ')}. Add it to the manifest.")
+
+
+def _with_diagnostics(
+    row: PlannedRow, system: System, condition: Corruptions, presentation: Presentation, planner: Planner, split: str
+) -> PlannedRow:
+    """Add the stages that show the row's front end on a few tests, where a table or a figure asks for it."""
+
+    def is_named(reference: str) -> bool:
+        return bool(matches(reference, [(row.system, row.condition)]))
+
+    pictured = [
+        figure.test for figure in presentation.figures if isinstance(figure, Spectrogram) and is_named(figure.row)
+    ]
+    if not (compared := any(map(is_named, presentation.agreement.values()))) and not pictured:
+        return row
+    sets = planner.reported(split)[0]
+    member, tests = planner.member(planner.pipelines(system, condition, sets)[0], sets), sets.split.trials.tests
+    sample = np.sort(generator("agreement").permutation(np.sort(tests))[:AGREEMENT_TESTS])
+    spectra = {test: member.observed([test if test in tests else tests[0]], SPECTROGRAM_FACTS) for test in pictured}
+    return replace(row, masks=member.observed(sample.tolist(), MASK_FACTS) if compared else None, spectra=spectra)
+
+
+def _plain(value: Any) -> str | float:
+    """A factor's value for a table: a number where it is one, else short text."""
+    if isinstance(value, Mapping):
+        return " ".join(str(_plain(x)) if key == "method" else f"{key}={_plain(x)}" for key, x in value.items())
+    if isinstance(value, list):
+        return "+".join(str(_plain(each)) for each in value)
+    try:
+        return int(number) if (number := float(value)).is_integer() else number
+    except (TypeError, ValueError):
+        return "none" if value is None else value

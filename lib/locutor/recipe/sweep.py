@@ -5,6 +5,7 @@ from itertools import product
 from typing import Any
 
 from locutor.errors import Refusal, unknown
+from locutor.methods.registry import methods_in
 from locutor.methods.slots import FAMILIES, SLOTS
 from locutor.methods.step import Resources
 from locutor.pipeline.routes import Pipeline
@@ -18,7 +19,7 @@ Point = tuple[dict[str, Any], System, Mapping[str, Copy]]
 def check_factors(sweep: Mapping[str, Sequence[Any]]) -> None:
     """Refuse a factor that no method has."""
     valid = {*WHOLE, *SLOTS, *(f"{slot}.method" for slot in SLOTS)}
-    valid |= {f"{s}.{key}" for s, slot in FAMILIES.items() for m in slot.methods.values() for key in m.model_fields}
+    valid |= {f"{s}.{key}" for s in FAMILIES for m in methods_in(s).values() for key in m.model_fields}
     for factor in sweep:
         if factor not in valid:
             family = [each for each in valid if each.startswith(factor.split(".")[0] + ".")]
@@ -77,11 +78,7 @@ def _with_options(
     def changed(method: Any, slots: Sequence[str]) -> Any:
         for factor, value in point.items():
             slot, option = factor.split(".")
-            if (
-                slot in slots
-                and type(method) in FAMILIES[slot].methods.values()
-                and option in type(method).model_fields
-            ):
+            if slot in slots and type(method) in methods_in(slot).values() and option in type(method).model_fields:
                 method = type(method).parse({**method.model_dump(), option: value}, f"sweep.{slot}")
         return method
 

@@ -12,7 +12,7 @@ from locutor.report.results import Result, Results, Setting, describe, signed_su
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Outcome:
     """One comparison. Its difference is the side claimed lower minus the other, so negative supports the claim."""
 
     text: str
@@ -22,10 +22,10 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Judgement:
     claim: Claim
     setting: Setting
-    evidence: Sequence[Evidence]
+    evidence: Sequence[Outcome]
 
     @property
     def verdict(self) -> str:
@@ -44,20 +44,20 @@ class Finding:
             yield head | line | with_interval("difference", item.difference)
 
 
-def judge(claim: Claim, results: Results) -> list[Finding]:
+def judge(claim: Claim, results: Results) -> list[Judgement]:
     """One finding for each setting of a sweep that affects the claim's rows."""
     references = [name for text in claim.holds for _, name in Comparison.parse(text).terms]
     return [
-        Finding(claim, setting, [_weigh(text, claim.metric, results, setting) for text in claim.holds])
+        Judgement(claim, setting, [_weigh(text, claim.metric, results, setting) for text in claim.holds])
         for setting in results.settings(references)
     ]
 
 
-def _weigh(text: str, metric: str, results: Results, setting: Setting) -> Evidence:
+def _weigh(text: str, metric: str, results: Results, setting: Setting) -> Outcome:
     comparison = Comparison.parse(text)
     terms = [(sign, found) for sign, name in comparison.terms if (found := results.find(name, setting))]
     if len(terms) < len(comparison.terms):
-        return Evidence(text, "not tested")
+        return Outcome(text, "not tested")
     difference = signed_sum(terms, metric)
     if _cancel(terms):
         outcome = "identical" if comparison.strict else "holds"
@@ -65,7 +65,7 @@ def _weigh(text: str, metric: str, results: Results, setting: Setting) -> Eviden
         outcome = "holds"
     else:
         outcome = "reversed" if difference.low > 0 else "unclear"
-    return Evidence(text, outcome, difference, any(result.row.oracle for _, result in terms))
+    return Outcome(text, outcome, difference, any(result.row.oracle for _, result in terms))
 
 
 def _cancel(terms: Sequence[tuple[int, Result]]) -> bool:

@@ -15,12 +15,10 @@ from locutor.report.results import Result, Results
 from locutor.report.row import Row
 from locutor.report.table import Table, number
 from locutor.report.tables import cell
-from locutor.seeds import generator
 
 MOST_GROUPS = 24  # of a breakdown; rarer values are pooled
 POOLED = "all others"
 MOST_LEVELS = 8  # a numeric label with more values is cut into quartiles
-AGREEMENT_TESTS = 40
 
 
 @dataclass(frozen=True)
@@ -57,6 +55,7 @@ def breakdown(label: str, results: Results) -> Diagnosis | None:
 def agreement(references: Mapping[str, str], results: Results) -> Diagnosis | None:
     """Each mask against the oracle's, over the speech frames of some tests."""
     chosen = results.chosen(references) if references else {}
+    tests = max((len(result.row.masks) for result in chosen.values()), default=0)
     lines, first_with = [], dict[bytes, str]()
     for label, result in chosen.items():
         if masks := _masks(result):
@@ -68,7 +67,7 @@ def agreement(references: Mapping[str, str], results: Results) -> Diagnosis | No
             lines.append({"mask": label, "identical_to": "" if twin == label else twin, **percents})
     if not lines:
         return None
-    note = f"Percent of the time-frequency cells in the speech frames of up to {AGREEMENT_TESTS} tests. "
+    note = f"Percent of the time-frequency cells in the speech frames of {tests} tests. "
     note += f"A soft mask counts as reliable from one half. {results.provenance(chosen.values())}"
     title = "Agreement with the oracle mask"
     return Diagnosis(Table.of("agreement", title, _readable(lines), note, ["Mask", "Identical to"]), lines)
@@ -152,10 +151,7 @@ def _numbers(values: Array) -> Array:
 
 def _masks(result: Result) -> tuple[Array, Array] | None:
     """The row's mask and the oracle's, each (speech frames, bands)."""
-    row = result.row
-    tests = np.sort(row.trials.tests[np.unique(row.trials.test_index)])
-    chosen = np.sort(generator("agreement").permutation(tests)[:AGREEMENT_TESTS]).tolist()
-    seen = list(row.observe(chosen, ["mask", "oracle_mask", "speech"])) if row.observe else []
+    seen = result.row.masks
     if not seen or any(facts.get(name) is None for facts in seen for name in ("mask", "oracle_mask")):
         return None
     mask, oracle = (

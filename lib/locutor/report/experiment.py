@@ -1,14 +1,13 @@
 """Write one experiment's folder of results."""
 
-import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from locutor.errors import CAUTION
 from locutor.metrics.settings import MetricSettings
+from locutor.recipe.handover import Context
 from locutor.recipe.presentation import Presentation
 from locutor.report.claims import judge
 from locutor.report.diagnostics import agreement, breakdown, correlations, twins
@@ -16,28 +15,19 @@ from locutor.report.figures import write_figures
 from locutor.report.readme import claims_table, readme
 from locutor.report.records import write_records
 from locutor.report.results import Results
-from locutor.report.row import Context, Row
-from locutor.report.table import Table, file_name, plain, write_tsv
+from locutor.report.row import Row
+from locutor.report.table import Table, file_name, write_tsv
 from locutor.report.tables import main_table, pivot_tables
 
 FEW_SPEAKERS = 10
-EMPTY_METRICS = "system\tcondition\teer\teer_low\teer_high\tmin_dcf\ttargets\tnontargets\tscores\n"
 
 
 def write_experiment(
-    folder: Path, presentation: Presentation, rows: Sequence[Row], metrics: MetricSettings, context: Context
+    folder: Path, name: str, presentation: Presentation, rows: Sequence[Row], metrics: MetricSettings, context: Context
 ) -> None:
-    """Replace `folder` with the tables, figures, verdicts and scores of `rows`. See docs/results.md."""
-    with _replacing(folder) as fresh:
-        if rows:
-            text = _write_results(
-                fresh, folder.name, presentation, Results(rows, metrics, context, presentation.columns)
-            )
-        else:
-            (fresh / "metrics.tsv").write_text(EMPTY_METRICS, encoding="utf-8")
-            blocks = [presentation.title or folder.name, context.corpus, "Every row was skipped.", *context.notes]
-            text = "# " + "\n\n".join(map(plain, blocks)) + "\n"
-        (fresh / "README.md").write_text(text, encoding="utf-8")
+    """Fill an empty folder with the tables, figures, verdicts and scores of `rows`. See docs/results.md."""
+    text = _write_results(folder, name, presentation, Results(rows, metrics, context, presentation.columns))
+    (folder / "README.md").write_text(text, encoding="utf-8")
 
 
 def _write_results(folder: Path, name: str, presentation: Presentation, results: Results) -> str:
@@ -83,20 +73,3 @@ def _cautions(results: Results) -> Iterator[str]:
         yield f"{CAUTION}some rows have under {FEW_SPEAKERS} target speakers, too few to trust the intervals."
     if any(result.row.oracle for result in results.all):
         yield "Oracle rows saw the clean test signal or the true noise, which no real system can."
-
-
-@contextmanager
-def _replacing(folder: Path) -> Iterator[Path]:
-    """Yield an empty sibling folder that takes the place of `folder` once the block has succeeded."""
-    fresh, old = (folder.with_name(f".{folder.name}.{state}") for state in ("partial", "old"))
-    for leftover in (fresh, old):
-        shutil.rmtree(leftover, ignore_errors=True)
-    fresh.mkdir(parents=True)
-    try:
-        yield fresh
-        if folder.exists():
-            folder.rename(old)
-        fresh.rename(folder)
-    finally:
-        for leftover in (fresh, old):
-            shutil.rmtree(leftover, ignore_errors=True)

@@ -16,12 +16,6 @@ class Verdict:
     source: str
 
 
-def experiment_folders(folder: Path) -> list[Path]:
-    """Every finished experiment under `folder`, by name."""
-    found = sorted(path.parent for path in folder.glob("[!.]*/metrics.tsv"))
-    return [experiment for experiment in found if (experiment / "README.md").exists()]
-
-
 def cautions(experiments: Iterable[Path]) -> list[str]:
     """Each once, however many experiments share it."""
     return list(dict.fromkeys(line["caution"] for each in experiments for line in read_tsv(each / "cautions.tsv")))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from rich import box
-from rich.console import Group, RenderableType
+from rich.console import Console, Group, RenderableType
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -16,6 +16,11 @@ MOST_ROWS = 8
 MOST_CLAIMS = 5
 DECIDED = ("reproduced", "contradicted")
 COLOURS = dict(zip(VERDICTS, ("green", "red", "yellow", "dim"), strict=True))
+
+
+def print_headline(folder: Path, experiments: Sequence[str]) -> None:
+    Console().print(headline(folder, experiments))
+    print(f"Report: {folder / 'report.html'}")
 
 
 def headline(folder: Path, experiments: Sequence[str]) -> RenderableType:

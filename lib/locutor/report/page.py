@@ -13,7 +13,7 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from locutor.files import write_text
-from locutor.report.gather import VERDICTS, Verdict, cautions, experiment_folders, verdicts
+from locutor.report.gather import VERDICTS, Verdict, cautions, verdicts
 
 # In a cell, such a piece may go on a line of its own but is never split.
 INTERVAL = re.compile(r"(?<=\d )\[[-+\d.]+, [-+\d.]+\](?=[^<>]*</td>)|(?<= )sd [\d.]+(?=[^<>]*</td>)")
@@ -29,19 +29,21 @@ class Section:
 
 def write_page(
     folder: Path,
+    name: str,
+    experiments: Sequence[Path],
     corpus: str,
     summary: Sequence[Mapping[str, Any]],
     notes: Sequence[str],
     provenance: Mapping[str, str],
 ) -> None:
-    """Gather every experiment found under `folder`. `summary` is the corpus's table, a mapping for each line."""
-    sections = [_section(experiment) for experiment in experiment_folders(folder)]
+    """Gather the experiments in `folder`/report.html. `summary` is the corpus's table, a mapping for each line."""
+    sections = [_section(experiment) for experiment in experiments]
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
     template = environment.from_string(Path(__file__).with_suffix(".html").read_text(encoding="utf-8"))
     page = template.render(
-        name=folder.resolve().name,
+        name=name,
         corpus=corpus,
-        cautions=cautions(experiment_folders(folder)),
+        cautions=cautions(experiments),
         sections=sorted(sections, key=lambda section: not section.verdicts),
         columns=list(dict.fromkeys(key for line in summary for key in line)),
         summary=[{key: _shown(value) for key, value in line.items()} for line in summary],

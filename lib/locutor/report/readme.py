@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from locutor.recipe.presentation import Presentation
-from locutor.report.claims import Finding
+from locutor.report.claims import Judgement
 from locutor.report.figures import Picture
 from locutor.report.measures import HEADINGS
 from locutor.report.results import Results, describe
@@ -36,7 +36,7 @@ def readme(
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def claims_table(findings: Sequence[Finding], results: Results) -> Table:
+def claims_table(findings: Sequence[Judgement], results: Results) -> Table:
     rows = []
     for finding in findings:
         claim = finding.claim.text + f" ({describe(finding.setting)})" * bool(finding.setting)

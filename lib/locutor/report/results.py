@@ -13,9 +13,10 @@ from locutor.errors import Refusal
 from locutor.metrics.bootstrap import Resamples
 from locutor.metrics.estimate import Estimate
 from locutor.metrics.settings import MetricSettings
+from locutor.recipe.handover import Context
 from locutor.recipe.references import Pair, matches
 from locutor.report.measures import EXTRAS, Run, measure
-from locutor.report.row import Context, Row
+from locutor.report.row import Row
 
 Setting = Mapping[str, str]  # a value for each factor of a sweep
 

@@ -1,14 +1,12 @@
-"""What the recipe hands to the report."""
+"""One line of an experiment's results."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from locutor.arrays import Array, Arrays
+from locutor.methods.facts import Observation
 from locutor.metrics.trials import Trials
-
-# Runs a row's front end again on some of its tests, and yields the named facts of each. For pictures and diagnostics.
-Observer = Callable[[Sequence[str], Iterable[str]], Iterator[Mapping[str, Any]]]
 
 
 @dataclass(frozen=True)
@@ -26,15 +24,5 @@ class Row:
     calibrated: bool = False  # the scores are log-likelihood ratios
     test_labels: Arrays = field(default_factory=dict)  # one value per test: sex, handset, snr_db, manifest columns
     cohorts: Mapping[str, Sequence[str]] = field(default_factory=dict)  # ids under "z" and "t", where tests share them
-    observe: Observer | None = None
-
-
-@dataclass(frozen=True)
-class Context:
-    """What a reader must know about where the rows came from."""
-
-    corpus: str  # one line, carried by every figure and table; it says when voices are synthetic
-    notes: Sequence[str] = ()
-    conditions: Mapping[str, str] = field(default_factory=dict)  # descriptions, by name
-    systems: Mapping[str, str] = field(default_factory=dict)
-    simulated: frozenset[str] = frozenset()  # names of conditions
+    masks: Sequence[Observation] = ()  # of a sample of tests, where its mask is compared with the oracle's
+    spectra: Mapping[str, Observation] = field(default_factory=dict)  # by the `test` that a spectrogram names

@@ -23,16 +23,23 @@ class Plda:
     def arrays(self) -> Arrays:
         return {"mean": self.mean, **self.whitening.arrays("whitening_"), **self.between.arrays("between_")}
 
-    def log_ratios(self, means: Array, counts: Array, tests: Array) -> Array:
-        """(speakers, tests) log-likelihood ratios, for speakers given by the mean of `counts` vectors."""
+    def log_ratios(self, means: Array, counts: Array, tests: Array, test_index: Array | None = None) -> Array:
+        """(speakers, tests) log-likelihood ratios, for speakers given by the mean of `counts` vectors.
+
+        With `test_index`, each speaker meets only the test that it names, and the result is (speakers,).
+        """
         means, tests = (self.whitening.times(each.astype(float) - self.mean) for each in (means, tests))
-        scores = np.empty((len(means), len(tests)))
+        scores = np.empty((len(means), len(tests)) if test_index is None else len(means))
         for count in np.unique(counts):
-            scores[counts == count] = self._white_log_ratios(means[counts == count], count, tests)
+            slopes, of_speaker, of_test = self._terms(means[own := counts == count], count, tests)
+            if test_index is None:
+                scores[own] = slopes @ tests.T + (of_speaker[:, None] + of_test) / 2
+            else:
+                scores[own] = np.vecdot(slopes, tests[test_index[own]]) + (of_speaker + of_test[test_index[own]]) / 2
         return scores
 
-    def _white_log_ratios(self, means: Array, count: int, tests: Array) -> Array:
-        """log N(test; the speaker's posterior mean, I + its covariance) - log N(test; 0, I + B)."""
+    def _terms(self, means: Array, count: int, tests: Array) -> tuple[Array, Array, Array]:
+        """Of log N(test; the speaker's posterior mean, I + its covariance) - log N(test; 0, I + B), once whitened."""
         axes, between = self.between.axes, self.between.values
         posterior = between / (count * between + 1)
         same, different = 1 / (1 + posterior), 1 / (1 + between)  # the two precisions
@@ -40,7 +47,7 @@ class Plda:
         slopes = Covariance(axes, same).times(speakers)
         of_speaker = Covariance(axes, np.log(same / different)).trace - (slopes * speakers).sum(axis=1)
         of_test = (Covariance(axes, different - same).times(tests) * tests).sum(axis=1)
-        return slopes @ tests.T + (of_speaker[:, None] + of_test) / 2
+        return slopes, of_speaker, of_test
 
 
 def train_plda(vectors: Array, speakers: Array, within_shrinkage: float, between_shrinkage: float) -> Plda:

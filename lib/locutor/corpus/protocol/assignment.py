@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, zip_longest
 from typing import NamedTuple, TypeVar
 
-from locutor.corpus.protocol.selection import Selection, matching
+from locutor.corpus.protocol.selection import RoleSelection, matching
 from locutor.io.utterance import Utterance, grouped
 
 ENROLMENT_SECONDS = 60.0  # enrolment stops once it has this much
@@ -74,7 +74,7 @@ def halves(utterances: Iterable[Utterance]) -> Division:
     return Division(enrol, mixed[len(enrol) :][:MAX_TESTS])
 
 
-def divide(utterances: Sequence[Utterance], selection: Selection) -> Division:
+def divide(utterances: Sequence[Utterance], selection: RoleSelection) -> Division:
     """Enrol one speaker on one session and test on the others, as far as the corpus and the selection allow."""
     to_enrol = matching(utterances, selection.enrol)
     to_test = matching(utterances, selection.test)
@@ -94,7 +94,9 @@ def divide(utterances: Sequence[Utterance], selection: Selection) -> Division:
     return halves(to_enrol)
 
 
-def choose_targets(utterances: Sequence[Utterance], selection: Selection, has_background: bool) -> dict[str, Division]:
+def choose_targets(
+    utterances: Sequence[Utterance], selection: RoleSelection, has_background: bool
+) -> dict[str, Division]:
     """Pick the target speakers. Without a background set, at least half of the speakers are left to form one."""
     speakers = grouped(utterances, "speaker")
     divisions = {speaker: divide(own, selection) for speaker, own in speakers.items()}

@@ -9,7 +9,7 @@ from locutor.corpus.load import Corpus, refuse
 from locutor.corpus.protocol.assignment import balanced, choose_targets
 from locutor.corpus.protocol.folds import FOLDS, development_folds
 from locutor.corpus.protocol.leaks import background_leaks, repeated_audio, trial_leaks
-from locutor.corpus.protocol.selection import Selection, matching
+from locutor.corpus.protocol.selection import RoleSelection, matching
 from locutor.corpus.protocol.split import Models, Split, all_trials, pair, shares_session
 from locutor.corpus.protocol.unnamed_speakers import placeholders
 from locutor.corpus.settings import CorpusSettings
@@ -17,7 +17,7 @@ from locutor.errors import CAUTION, Refusal
 from locutor.io.utterance import Utterance, grouped
 from locutor.metrics.trials import Trials
 
-__all__ = ["Protocol", "Selection", "Split", "make_protocol"]
+__all__ = ["Protocol", "RoleSelection", "Split", "make_protocol"]
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,11 @@ class Protocol:
     folds_same_session: bool = False
 
 
-def make_protocol(corpus: Corpus, settings: CorpusSettings, selection: Selection | None = None) -> Protocol:
+def make_protocol(corpus: Corpus, settings: CorpusSettings, selection: RoleSelection | None = None) -> Protocol:
     """Follow the user's trial list if there is one, else the corpus's roles, else the seeded rule."""
-    selection = selection or Selection()
+    selection = selection or RoleSelection()
     if corpus.listed:
-        selection = Selection(background=selection.background)
+        selection = RoleSelection(background=selection.background)
     utterances = list(corpus.utterances.values())
     selection.check(utterances)
     utterances = [utterance for utterance in utterances if selection.sex in (None, utterance.sex)]
@@ -59,7 +59,7 @@ def make_protocol(corpus: Corpus, settings: CorpusSettings, selection: Selection
 
 
 def _evaluation(
-    corpus: Corpus, utterances: list[Utterance], selection: Selection
+    corpus: Corpus, utterances: list[Utterance], selection: RoleSelection
 ) -> tuple[Models, Sequence[Utterance], Trials, str]:
     if corpus.listed:
         return corpus.listed.models, corpus.listed.tests, corpus.listed.trials, "The trial list is scored as given."
@@ -87,7 +87,7 @@ def _evaluation(
     return models, tests, trials, f"{origin} Each model meets every test{'' if everyone else ' of its own sex'}."
 
 
-def _by_role(roles: dict[str, list[Utterance]], selection: Selection) -> tuple[Models, list[Utterance]]:
+def _by_role(roles: dict[str, list[Utterance]], selection: RoleSelection) -> tuple[Models, list[Utterance]]:
     models = grouped(matching(roles["enrol"], selection.enrol), "speaker")
     tests = matching(roles.get("test") or [u for u in roles.get("", []) if u.speaker in models], selection.test)
     if selection.targets and selection.targets < len(models):
@@ -96,7 +96,7 @@ def _by_role(roles: dict[str, list[Utterance]], selection: Selection) -> tuple[M
     return models, tests
 
 
-def _by_rule(roles: dict[str, list[Utterance]], selection: Selection) -> tuple[Models, list[Utterance]]:
+def _by_rule(roles: dict[str, list[Utterance]], selection: RoleSelection) -> tuple[Models, list[Utterance]]:
     """Targets come from the speakers marked `test` if there are any. A second copy of a recording is passed over."""
     trained = {utterance.speaker for utterance in roles.get("background", [])}
     pool = roles.get("test") or [utterance for utterance in roles.get("", []) if utterance.speaker not in trained]
@@ -107,7 +107,7 @@ def _by_rule(roles: dict[str, list[Utterance]], selection: Selection) -> tuple[M
 
 
 def _background(
-    utterances: list[Utterance], evaluated: list[Utterance], selection: Selection, settings: CorpusSettings
+    utterances: list[Utterance], evaluated: list[Utterance], selection: RoleSelection, settings: CorpusSettings
 ) -> list[Utterance]:
     """The recordings marked `background`, or else those without a role whose speakers are not evaluated."""
     speakers = {utterance.speaker for utterance in evaluated}

@@ -17,7 +17,7 @@ def _as_texts(given: Any) -> Any:
 Filter = dict[str, Annotated[tuple[str, ...], BeforeValidator(_as_texts)]]
 
 
-class Selection(Options):
+class RoleSelection(Options):
     """Each role's filter maps manifest columns to the values that it keeps, such as `{session: [M1], task: D}`."""
 
     sex: Literal["m", "f"] | None = Field(default=None, description="Keep speakers of one sex, in every role.")

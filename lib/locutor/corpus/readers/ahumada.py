@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from locutor.corpus.protocol.selection import Selection
+from locutor.corpus.protocol.selection import RoleSelection
 from locutor.corpus.readers.listing import MEASUREMENTS, Listing
 from locutor.corpus.readers.manifest import ALIASES
 from locutor.corpus.readers.tree import read_pattern
@@ -64,7 +64,7 @@ def _call(utterance: Utterance) -> tuple[str, str]:
     return utterance.speaker.lstrip("0"), utterance.session.upper()
 
 
-def _selections(utterances: list[Utterance], options: AhumadaOptions) -> dict[str, Selection]:
+def _selections(utterances: list[Utterance], options: AhumadaOptions) -> dict[str, RoleSelection]:
     """Enrol on one task and test on the others, so that the two never share their words."""
     tasks = sorted({utterance.column("task") for utterance in utterances})
     enrolled = [task for task in tasks if task in ENROLMENT_TASKS] or tasks[:1]
@@ -73,14 +73,14 @@ def _selections(utterances: list[Utterance], options: AhumadaOptions) -> dict[st
     microphones = [code for code in codes if not code.startswith("T")]
     measured = sorted({u.column("code") for u in utterances if u.labels.keys() >= set(MEASUREMENTS)} - set(microphones))
 
-    def across(among: list[str], same_session: bool = False) -> Selection | None:
+    def across(among: list[str], same_session: bool = False) -> RoleSelection | None:
         first = [options.sessions.get(code, code) for code in among[:1]]
         later = among if same_session else [code for code in among if options.sessions.get(code, code) not in first]
         if not later or (same_session and not tested):
             return None
         enrol, test = {"code": among[:1], "task": enrolled}, {"code": later, "task": tested or enrolled}
         targets = max(2, min(TARGETS, len({utterance.speaker for utterance in utterances}) // 2))
-        return Selection.model_validate(
+        return RoleSelection.model_validate(
             {"targets": targets, "enrol": enrol, "test": test, "background": {"code": among}}
         )
 

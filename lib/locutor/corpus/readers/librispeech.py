@@ -17,7 +17,7 @@ MISMATCH = (
 )
 
 
-class Entry(NamedTuple):
+class ProtocolLine(NamedTuple):
     """A line of the committed protocol."""
 
     utterance: str
@@ -32,9 +32,9 @@ class Entry(NamedTuple):
 
 
 @cache
-def protocol() -> tuple[Entry, ...]:
+def protocol() -> tuple[ProtocolLine, ...]:
     text = Path(__file__).with_name("librispeech.tsv").read_text(encoding="utf-8")
-    return tuple(Entry(*line.split("\t")) for line in text.splitlines()[1:])
+    return tuple(ProtocolLine(*line.split("\t")) for line in text.splitlines()[1:])
 
 
 def is_protocol(utterances: Collection[Utterance]) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from locutor.corpus.protocol.selection import Selection
+from locutor.corpus.protocol.selection import RoleSelection
 from locutor.errors import Refusal
 from locutor.io.tables import MISSING, NUMBER, choice, number
 from locutor.io.utterance import OWN_COLUMNS, Utterance, grouped
@@ -34,7 +34,7 @@ class Listing:
     utterances: list[Utterance] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    selections: Mapping[str, Selection] = field(default_factory=dict)
+    selections: Mapping[str, RoleSelection] = field(default_factory=dict)
     trials: Path | None = None  # lists that come with the corpus
     enrolment: Path | None = None
     unused_trials: str = ""  # a note on why the corpus's own list is not used

@@ -11,7 +11,6 @@ from locutor.files import atomically, write_text
 from locutor.progress import in_threads
 from locutor.seeds import generator
 
-PRESET = {"ubm": {"gaussians": 64}}
 SESSION_DRIFT = 0.45  # how far a voice moves between sessions, as a share of the spread between speakers
 
 

@@ -6,10 +6,10 @@ speakers who differ in every phone, and sessions that shift both the voice and t
 
 from dataclasses import dataclass, replace
 
-import numba
 import numpy as np
 
 from locutor.arrays import Array
+from locutor.kernels import compiled
 
 RATE = 16000
 HOP = 80  # samples between updates of the filters: 5 ms
@@ -118,7 +118,7 @@ def _babble(rng: np.random.Generator, frames: int) -> tuple[Array, Array, Array]
     return np.array(phones), np.array(lengths), np.array(loudness)
 
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _synthesise(tracks: Array, bandwidths_hz: Array, softness_hz: float, breath: float, hiss: Array) -> Array:
     """`tracks` is (frames, 11): 8 frequencies, pitch, voicing and frication. Each glides towards its target."""
     speech, now = np.empty_like(hiss), tracks[0].copy()

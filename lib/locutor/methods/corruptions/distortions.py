@@ -10,6 +10,7 @@ from locutor.channel import distortion
 from locutor.methods.corruptions.ranges import DbRange, SecondsRange
 from locutor.methods.corruptions.sound_files import FromFiles, impulse_response
 from locutor.methods.facts import Facts, Observation
+from locutor.methods.registry import register
 from locutor.methods.step import Corruption
 from locutor.seeds import generator
 
@@ -31,6 +32,7 @@ class Channel(Distortion):
         return generator(self.seed, "call", observation["label:samples_crc"])
 
 
+@register("corruption", "reverb")
 class Reverb(Channel):
     """A simulated room: a direct path, then an exponentially decaying tail (RT_012 section 2.1.1)."""
 
@@ -46,6 +48,7 @@ class Reverb(Channel):
         return {"samples": distortion.convolved(observation["samples"], response), "label:rt60_s": rt60_s}
 
 
+@register("corruption", "impulse-response")
 class ImpulseResponse(FromFiles, Channel):
     """A measured room or microphone, drawn from the run's `impulse_responses`. Its name becomes the handset label."""
 
@@ -59,6 +62,7 @@ class ImpulseResponse(FromFiles, Channel):
         return {"samples": samples, "label:handset": path.stem}
 
 
+@register("corruption", "clip")
 class Clip(Distortion):
     """An overloaded amplifier, which cuts off the peaks (RT_012 section 2.1.2)."""
 
@@ -69,6 +73,7 @@ class Clip(Distortion):
         return {"samples": distortion.clipped(observation["samples"], observation["rate"], headroom_db)}
 
 
+@register("corruption", "quantise")
 class Quantise(Distortion):
     """Rounding to a few bits, with the utterance's peak as full scale (RT_012 section 2.1.4)."""
 
@@ -78,6 +83,7 @@ class Quantise(Distortion):
         return {"samples": distortion.quantised(observation["samples"], self.bits)}
 
 
+@register("corruption", "speed")
 class Speed(Distortion):
     """Faster or slower playback by resampling, which moves pitch and formants too (Ko et al. 2015)."""
 

@@ -1,7 +1,9 @@
 """Noise added at an active-speech SNR."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,6 +18,7 @@ from locutor.io.utterance import Utterance
 from locutor.methods.corruptions.ranges import DbRange
 from locutor.methods.corruptions.sound_files import STRETCH_SECONDS, FromFiles, at_rate, noise_stretch
 from locutor.methods.facts import Facts, Observation
+from locutor.methods.registry import register
 from locutor.methods.step import Corruption, Resources, Unavailable
 from locutor.options import Options
 from locutor.seeds import generator
@@ -42,6 +45,7 @@ class AddedNoise(Corruption):
         return {"samples": samples + noise, "label:snr_db": snr_db} | added
 
 
+@register("corruption", "white")
 class White(AddedNoise):
     """White Gaussian noise at an active-speech SNR (RT_012 section 4)."""
 
@@ -49,6 +53,7 @@ class White(AddedNoise):
         return rng.standard_normal(len(observation["samples"]), np.float32)
 
 
+@register("corruption", "pink")
 class Pink(AddedNoise):
     """Gaussian noise with the same power in every octave above 50 Hz, at an active-speech SNR."""
 
@@ -56,6 +61,7 @@ class Pink(AddedNoise):
         return noises.pink(len(observation["samples"]), observation["rate"], rng)
 
 
+@register("corruption", "coloured")
 class Coloured(AddedNoise):
     """Gaussian noise with a random smooth spectrum for each utterance, to augment speech without outside files."""
 
@@ -66,6 +72,7 @@ class Coloured(AddedNoise):
         return noises.modulated(noise, observation["rate"], self.modulation_db, rng) if self.modulation_db else noise
 
 
+@register("corruption", "recorded")
 class Recorded(FromFiles, AddedNoise):
     """A random excerpt of a random file among the run's `noises`, at an active-speech SNR (RT_012 section 2.1.1)."""
 
@@ -76,7 +83,7 @@ class Recorded(FromFiles, AddedNoise):
         return noises.excerpt(stretch, len(observation["samples"]), rng)
 
 
-class Voice(Options):
+class Talker(Options):
     """Where one talker's speech lies, in a form that can be an option."""
 
     speaker: str
@@ -85,7 +92,6 @@ class Voice(Options):
     start: float = 0
     end: float | None = None
     raw: tuple[tuple[str, Any], ...] = ()
-    signature: str = ""
 
     @classmethod
     def of(cls, utterance: Utterance) -> Self:
@@ -94,11 +100,12 @@ class Voice(Options):
         return cls.model_validate(fields | cut | {"raw": tuple(sorted((utterance.raw or {}).items()))})
 
 
+@register("corruption", "babble")
 class Babble(AddedNoise):
     """Several background speakers at once, equally loud, at an active-speech SNR (RT_012 section 2.1.1)."""
 
     talkers: int = Field(8, ge=1, le=32)
-    voices: tuple[Voice, ...] = Field((), description="set while planning: twice as many speakers as talk at once")
+    voices: tuple[Talker, ...] = Field((), description="set while planning: twice as many speakers as talk at once")
 
     def plan(self, resources: Resources) -> Self:
         if self.voices:
@@ -115,7 +122,10 @@ class Babble(AddedNoise):
                 f"over their own voice, and there are {len(longest)}. Lower `talkers`, or add speakers."
             )
         speakers = generator("babble").permutation(sorted(longest))[: 2 * self.talkers]
-        return self.model_copy(update={"voices": tuple(Voice.of(longest[speaker]) for speaker in speakers)})
+        return self.model_copy(update={"voices": tuple(Talker.of(longest[speaker]) for speaker in speakers)})
+
+    def files(self) -> Sequence[Path]:
+        return [Path(voice.path) for voice in self.voices]
 
     def noise(self, observation: Observation, rng: np.random.Generator) -> Array:
         others = [voice for voice in self.voices if voice.speaker != observation["label:speaker"]]
@@ -126,7 +136,7 @@ class Babble(AddedNoise):
 
 
 @lru_cache(maxsize=128)
-def _speech(voice: Voice, rate: int) -> Array:
+def _speech(voice: Talker, rate: int) -> Array:
     """A voice at an active level of 1."""
     utterance = Utterance(voice.speaker, **voice.model_dump(exclude={"raw"}), raw=dict(voice.raw))
     samples = at_rate(*audio.read(utterance), rate)

@@ -1,12 +1,11 @@
 """The user's own noises and impulse responses: which files a corruption draws from, and their samples."""
 
-import hashlib
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import ClassVar, Self
 
 import numpy as np
-import soundfile
 import soxr
 from pydantic import Field
 
@@ -24,7 +23,6 @@ LONGEST_RESPONSE_SECONDS = 30
 class FromFiles(Corruption):
     name: Names = Field((), description="use only the files with these stems, or in subfolders of these names")
     path: str | None = Field(None, description="a file or folder, in place of the run's")
-    signature: str = Field("", description="set while planning, from the files' names, sizes and times")
 
     source: ClassVar[str]  # the field of `Resources`, and key of the configuration, that names the files
 
@@ -34,7 +32,11 @@ class FromFiles(Corruption):
                 f"no {self.source.replace('_', ' ')} were given. Set `{self.source}` to a file or a folder."
             )
         path = str(Path(given).expanduser().absolute())
-        return self.model_copy(update={"path": path, "signature": _checked_signature(path, self.name)})
+        _files(path, self.name)
+        return self.model_copy(update={"path": path})
+
+    def files(self) -> Sequence[Path]:
+        return _files(self.path, self.name) if self.path else []
 
     def draw_file(self, rng: np.random.Generator) -> Path:
         files = _files(self.path or str(self.plan(Resources(0)).path), self.name)
@@ -69,7 +71,7 @@ def _stretch(path: Path, start: float, end: float, rate: int) -> Array:
 
 @lru_cache(maxsize=4096)
 def _seconds(path: Path) -> float:
-    return soundfile.info(path).duration
+    return audio.duration(path)
 
 
 @lru_cache(maxsize=64)
@@ -81,21 +83,18 @@ def _files(source: str, names: tuple[str, ...]) -> list[Path]:
         raise Unavailable(
             f"{Path(source).name} has no file or subfolder named '{missing[0]}'{': ' if hint else '.'}{hint}"
         )
-    return [path for path, own in known.items() if not names or own.intersection(names)]
-
-
-@lru_cache(maxsize=64)
-def _checked_signature(source: str, names: tuple[str, ...]) -> str:
-    digest, faults = hashlib.blake2b(digest_size=8), []
-    for path in _files(source, names):
-        try:
-            usable = _seconds(path) > 0
-        except (soundfile.LibsndfileError, TypeError):  # a TypeError asks for the format of a .raw file
-            usable = False
-        if usable:
-            digest.update(repr((str(path), path.stat().st_size, path.stat().st_mtime_ns)).encode())
-        else:
-            faults.append(f"{path}: this is empty, or not a known audio format. Convert it to WAV, or remove it.")
-    if faults:
+    files = [path for path, own in known.items() if not names or own.intersection(names)]
+    if faults := [
+        f"{path}: this is empty, or not a known audio format. Convert it to WAV, or remove it."
+        for path in files
+        if not _usable(path)
+    ]:
         raise Refusal(*faults)
-    return digest.hexdigest()
+    return files
+
+
+def _usable(path: Path) -> bool:
+    try:
+        return _seconds(path) > 0
+    except Refusal:
+        return False

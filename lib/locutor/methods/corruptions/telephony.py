@@ -14,6 +14,7 @@ from locutor.methods.corruptions.distortions import Channel, Distortion
 from locutor.methods.corruptions.ranges import DbRange, Numbers
 from locutor.methods.corruptions.sound_files import at_rate
 from locutor.methods.facts import Facts, Observation
+from locutor.methods.registry import register
 from locutor.seeds import generator
 
 
@@ -28,6 +29,7 @@ class Narrowband(Distortion):
         return at_rate(observation["samples"], observation["rate"], rate), rate
 
 
+@register("corruption", "codec")
 class Coded(Narrowband):
     """A real codec at 8 kHz and its nominal level: G.711 A-law or mu-law, or GSM 06.10 (RT_012 section 2.1.5)."""
 
@@ -57,6 +59,7 @@ class ThroughHandset(Narrowband, Channel):
         return f"h{number}", Handset.draw(generator("handset", number), wideband)
 
 
+@register("corruption", "handset")
 class Microphone(ThroughHandset):
     """A simulated handset alone: a random smooth response and a mild saturation (RT_012 section 2.1.2)."""
 
@@ -73,6 +76,7 @@ class Microphone(ThroughHandset):
         return {"samples": handset.pick_up(samples, rate), "rate": rate, "label:handset": name}
 
 
+@register("corruption", "telephone")
 class Telephone(ThroughHandset):
     """A simulated call: room noise, handset, line loss, line noise, then G.711 at 8 kHz (for RT_051 section 6.2)."""
 

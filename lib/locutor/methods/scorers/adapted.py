@@ -14,10 +14,12 @@ from locutor.gmm.extended_map import correlated_directions, extended_means
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.mllr import mllr_transform, transform_means
 from locutor.methods.facts import Observation
+from locutor.methods.registry import register
 from locutor.methods.scorers.gmm import Map, pooled
-from locutor.methods.step import Background, Shared, Step
+from locutor.methods.step import Background, Shared
 
 
+@register("scorer", "mllr")
 class Mllr(Map):
     """MLLR: one affine transform of all the UBM's means for each speaker (Leggetter and Woodland 1995)."""
 
@@ -38,6 +40,7 @@ class CorrelatedUbm(Mixture):
     directions: Array  # (rank, gaussians, dimensions)
 
 
+@register("scorer", "extended-map")
 class ExtendedMap(Map):
     """Extended MAP: means that are correlated as they are among the background speakers (Lasry and Stern 1984)."""
 
@@ -65,6 +68,3 @@ class ExtendedMap(Map):
         statistics = zip(pooled(speakers, "counts"), pooled(speakers, "sums"), strict=True)
         means = [extended_means(ubm, ubm.directions, *each, self.relevance) for each in statistics]
         return {"means": np.array(means, np.float32)}
-
-
-SCORERS: dict[str, type[Step]] = {"mllr": Mllr, "extended-map": ExtendedMap}

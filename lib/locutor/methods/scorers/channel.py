@@ -14,7 +14,8 @@ from locutor.gmm.statistics import Statistics, accumulate
 from locutor.gmm.synthesis import cohort_offsets, speaker_offsets
 from locutor.methods.channel_models import Channels, ChannelStep
 from locutor.methods.facts import Observation
-from locutor.methods.step import Background, Scorer, Shared, Step
+from locutor.methods.registry import register
+from locutor.methods.step import Background, Scorer, Shared
 
 COHORT_SPEAKERS = 200  # the first so many of a larger background
 Heard = dict[int, Statistics]  # a speaker's statistics in each channel, under that channel's UBM
@@ -26,6 +27,7 @@ class Synthesiser:
     arrays: Arrays
 
 
+@register("scorer", "synthesis")
 class Synthesis(ChannelStep, Scorer):
     """Speaker model synthesis: MAP models moved to the test's channel by the shift of its UBM (RT_051 eq. 9-11)."""
 
@@ -75,6 +77,7 @@ class Synthesis(ChannelStep, Scorer):
         return self._offsets(heard.items(), model.channels)[None]
 
 
+@register("scorer", "cohort-synthesis")
 class CohortSynthesis(Synthesis):
     """Model synthesis by how the closest background speakers change between the two channels (RT_051 section 3.1).
 
@@ -107,6 +110,3 @@ class CohortSynthesis(Synthesis):
         source = max(sorted(heard), key=lambda channel: heard[channel].counts.sum())
         ubm, offsets = model.channels.mixtures[source], self._offsets(heard.items(), model.channels)
         return cohort_offsets(ubm, offsets, source, model.arrays["cohort"], model.arrays["present"], self.size)
-
-
-SCORERS: dict[str, type[Step]] = {"synthesis": Synthesis, "cohort-synthesis": CohortSynthesis}

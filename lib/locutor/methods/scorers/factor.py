@@ -13,9 +13,10 @@ from locutor.gmm.mixture import Mixture
 from locutor.io.utterance import grouped
 from locutor.methods.facts import Observation
 from locutor.methods.held_statistics import HeldStatistics, centred, hold
+from locutor.methods.registry import register
 from locutor.methods.scorers.gmm import pooled
 from locutor.methods.speaker_counts import require_speakers, supported_rank, varied_speakers
-from locutor.methods.step import Background, Resources, Scorer, Shared, Step, Unavailable
+from locutor.methods.step import Background, Resources, Scorer, Shared, Unavailable
 from locutor.seeds import generator
 from locutor.subspace.factors import Centred, train_subspace
 from locutor.subspace.joint import JointModel, estimate_relevance
@@ -70,6 +71,7 @@ class FactorScorer(Scorer):
         return train_subspace(residuals, rank, self.iterations, generator(self.seed, "eigenchannels")).loadings
 
 
+@register("scorer", "eigenchannel")
 class Eigenchannel(FactorScorer):
     """Eigenchannel FA: MAP speakers, a session subspace Ux removed on both sides, linear scoring (RT_051 eq. 12-14)."""
 
@@ -105,6 +107,7 @@ class Eigenchannel(FactorScorer):
         return np.sort(generator(self.seed, self.draw, "subspace speakers").permutation(pool)[: self.speakers])
 
 
+@register("scorer", "eigenvoice")
 class Eigenvoice(FactorScorer):
     """Eigenvoice adaptation: speakers confined to a subspace Vy (RT_051 eq. 13; Kenny et al. 2005)."""
 
@@ -118,6 +121,7 @@ class Eigenvoice(FactorScorer):
         return {"voices": voices, "channels": voices[..., :0], "relevance": relevance}
 
 
+@register("scorer", "jfa")
 class Jfa(FactorScorer):
     """Joint factor analysis: speakers Vy + Dz and sessions Ux (RT_051 eq. 12-14; Kenny et al. 2008)."""
 
@@ -141,6 +145,3 @@ class Jfa(FactorScorer):
         if self.learn_residual:
             relevance = estimate_relevance(JointModel(voices, channels, relevance).explain(totals[spare])[1])
         return {"voices": voices, "channels": channels, "relevance": relevance}
-
-
-SCORERS: dict[str, type[Step]] = {"eigenchannel": Eigenchannel, "eigenvoice": Eigenvoice, "jfa": Jfa}

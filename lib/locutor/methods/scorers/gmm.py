@@ -11,6 +11,7 @@ from locutor.gmm.adaptation import adapt_means
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.scoring import corrections, log_ratios
 from locutor.methods.facts import Observation
+from locutor.methods.registry import register
 from locutor.methods.step import Scorer, Shared
 
 
@@ -19,6 +20,7 @@ def pooled(speakers: Sequence[Sequence[Observation]], fact: str) -> Array:
     return np.array([sum(utterance[fact] for utterance in utterances) for utterances in speakers])
 
 
+@register("scorer", "map")
 class Map(Scorer):
     """GMM-UBM: MAP-adapted means, and the likelihood ratio against the UBM over each frame's best Gaussians."""
 
@@ -38,6 +40,3 @@ class Map(Scorer):
     def score(self, enrolled: Arrays, tests: Sequence[Observation], ubm: Mixture) -> Array:
         models = corrections(ubm, enrolled["means"])
         return np.column_stack([log_ratios(ubm, models, test["frames"], self.top) for test in tests])
-
-
-SCORERS = {"map": Map}

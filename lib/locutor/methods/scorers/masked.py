@@ -9,13 +9,14 @@ from locutor.features.cepstra import ENERGY_FLOOR, log_energies
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.scoring import corrections, log_ratios
 from locutor.methods.facts import Observation
+from locutor.methods.registry import register
 from locutor.methods.scorers.gmm import Map
-from locutor.methods.step import Step
 from locutor.missing.criteria import hardened
 from locutor.missing.evidence import Evidence
 from locutor.missing.marginalisation import Models
 
 
+@register("scorer", "marginal")
 class Marginal(Map):
     """Full marginalisation: unreliable bands are left out of the likelihood (RT_012 eq. 18 with infinite limits).
 
@@ -29,6 +30,7 @@ class Marginal(Map):
         return np.column_stack([log_ratios(ubm, models, test["frames"], self.top, test["mask"]) for test in tests])
 
 
+@register("scorer", "bounded")
 class Bounded(Map):
     """Bounded marginalisation: an unreliable band's speech lies anywhere below what was heard (RT_012 eq. 17-18)."""
 
@@ -43,11 +45,9 @@ class Bounded(Map):
         return np.column_stack([models.log_ratios(each, self.top) for each in evidence])
 
 
+@register("scorer", "soft")
 class Soft(Bounded):
     """Soft marginalisation: the mask weighs a band's density against its bounded marginal (Barker et al. 2000)."""
 
     def evidence(self, frames: Array, bounds: Array, mask: Array) -> Evidence:
         return Evidence.soft(frames, bounds, mask, np.log(ENERGY_FLOOR))
-
-
-SCORERS: dict[str, type[Step]] = {"marginal": Marginal, "bounded": Bounded, "soft": Soft}

@@ -19,6 +19,7 @@ from locutor.gmm.sampled_pmc import Sampled
 from locutor.gmm.scoring import corrections, log_ratios
 from locutor.gmm.training import sample_frames
 from locutor.methods.facts import Facts, Observation
+from locutor.methods.registry import register
 from locutor.methods.scorers.gmm import pooled
 from locutor.methods.step import Background, Scorer, Shared, Step
 from locutor.seeds import generator
@@ -75,6 +76,7 @@ class NoiseScorer(Scorer):
         return log_ratios(ubm, corrections(ubm, means), test["frames"], self.top)
 
 
+@register("scorer", "pmc")
 class Pmc(NoiseScorer):
     """Log-normal parallel model combination, with deltas (RT_012 section 3.4; Gales and Young 1993)."""
 
@@ -95,6 +97,7 @@ class Pmc(NoiseScorer):
         return np.column_stack(scores)
 
 
+@register("scorer", "iterative-pmc")
 class IterativePmc(Pmc):
     """Iterative parallel model combination, fitted to draws of speech plus noise (RT_012 section 3.4; Gales 1995)."""
 
@@ -105,6 +108,7 @@ class IterativePmc(Pmc):
         return Sampled(self._band_ubm(arrays, shared), self.draws, self.iterations, self.seed)
 
 
+@register("scorer", "jacobian")
 class Jacobian(NoiseScorer):
     """Jacobian adaptation of the static means, from the training noise to the test's (RT_012 eq. 5-6)."""
 
@@ -138,6 +142,3 @@ class Jacobian(NoiseScorer):
         adapted = (jacobians.adapt(test["noise_mean"]) for test in tests)
         pairs = zip(adapted, tests, strict=True)
         return np.column_stack([self._ratios(replace(band_ubm.ubm, means=m[0]), m[1:], test) for m, test in pairs])
-
-
-SCORERS: dict[str, type[Step]] = {"pmc": Pmc, "iterative-pmc": IterativePmc, "jacobian": Jacobian}

@@ -11,8 +11,9 @@ from locutor.arrays import Array, Arrays
 from locutor.errors import Caveat
 from locutor.methods.facts import Observation
 from locutor.methods.projections import LABELLED, Shrinkage, labelled_vectors
+from locutor.methods.registry import register
 from locutor.methods.speaker_counts import require_speakers
-from locutor.methods.step import Background, Scorer, Step
+from locutor.methods.step import Background, Scorer
 from locutor.seeds import generator
 from locutor.subspace.plda import Plda, train_plda
 from locutor.subspace.projections import unit_length
@@ -26,6 +27,7 @@ class VectorScorer(Scorer):
 
     needs: ClassVar[tuple[str, ...]] = ("vector",)
     enrols_from: ClassVar[tuple[str, ...]] = needs
+    tests_at_once = 2000
 
     def _normalised(self, vectors: Array, centre: Array | float) -> Array:
         return unit_length(vectors - centre) if self.length_norm else vectors - centre
@@ -38,6 +40,7 @@ class VectorScorer(Scorer):
         return {"means": np.array(means), "counts": np.array([len(utterances) for utterances in speakers])}
 
 
+@register("scorer", "cosine")
 class Cosine(VectorScorer):
     """The cosine between a test's vector and the mean of a speaker's (RT_051 section 3.2.4; Dehak et al. 2011)."""
 
@@ -52,7 +55,11 @@ class Cosine(VectorScorer):
     def score(self, enrolled: Arrays, tests: Sequence[Observation], model: Arrays) -> Array:
         return unit_length(enrolled["means"]) @ unit_length(self._vectors(tests, model)).T
 
+    def score_pairs(self, enrolled: Arrays, tests: Sequence[Observation], test_index: Array, model: Arrays) -> Array:
+        return np.vecdot(unit_length(enrolled["means"]), unit_length(self._vectors(tests, model))[test_index])
 
+
+@register("scorer", "plda")
 class TwoCovariance(VectorScorer):
     """PLDA: the likelihood ratio under Gaussian speaker and session covariances, both shrunk (Ioffe 2006)."""
 
@@ -71,7 +78,12 @@ class TwoCovariance(VectorScorer):
     def score(self, enrolled: Arrays, tests: Sequence[Observation], model: Arrays) -> Array:
         return Plda.from_arrays(model).log_ratios(enrolled["means"], enrolled["counts"], self._vectors(tests, model))
 
+    def score_pairs(self, enrolled: Arrays, tests: Sequence[Observation], test_index: Array, model: Arrays) -> Array:
+        vectors = self._vectors(tests, model)
+        return Plda.from_arrays(model).log_ratios(enrolled["means"], enrolled["counts"], vectors, test_index)
 
+
+@register("scorer", "svm")
 class Svm(VectorScorer):
     """A linear SVM for each speaker: its utterances against the background's (RT_051 section 5; Campbell et al. 2006).
 
@@ -128,6 +140,3 @@ class Svm(VectorScorer):
 
 def _impostors(model: Arrays) -> Impostors:
     return Impostors(model["mean"], model["vectors"], model["gram"])
-
-
-SCORERS: dict[str, type[Step]] = {"cosine": Cosine, "plda": TwoCovariance, "svm": Svm}

@@ -48,11 +48,10 @@ def draw_spectrograms(
 
 def spectrogram(layout: Spectrogram, results: "Results") -> Drawing | None:
     result = results.find(layout.row)
-    if result is None or result.row.observe is None:
+    if result is None or layout.test not in result.row.spectra:
         return None
-    row, tests = result.row, result.row.trials.tests
-    test = layout.test if layout.test in tests else str(tests[row.trials.test_index.min()])
-    (facts,) = result.row.observe([test], ["clean_bands", "noisy_bands", "mask", "band_centres_hz"])
+    row, facts = result.row, result.row.spectra[layout.test]
+    test = facts["label:id"]
     titles = {"clean_bands": "Clean", "noisy_bands": f"Under {results.condition_label(row.condition)}"}
     if not (energies := {title: facts[name] for name, title in titles.items() if facts.get(name) is not None}):
         return None

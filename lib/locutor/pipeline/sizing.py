@@ -1,0 +1,41 @@
+"""Defaults that suit the amount of training speech."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from locutor.errors import CAUTION
+from locutor.io.utterance import Utterance
+from locutor.methods.ubm import Ubm
+from locutor.pipeline.settings import Settings
+
+SAMPLE_GAUSSIANS = 64  # the built-in sample only has to show that the code runs
+SECONDS_PER_GAUSSIAN = 1  # twice the least that training accepts, since a development fold trains on two thirds
+
+
+@dataclass(frozen=True)
+class CorpusDefaults:
+    settings: Settings = field(default_factory=dict)  # they lie beneath the user's
+    caution: str = ""
+
+    def cautions(self, layers: Iterable[Settings]) -> list[str]:
+        """The caution, unless one of the layers above these defaults sets the UBM's size itself."""
+        ubms = [layer["ubm"] for layer in layers if "ubm" in layer]
+        chosen = any(isinstance(ubm, Mapping) and "gaussians" in ubm for ubm in ubms)
+        return [self.caution] if self.caution and not chosen else []
+
+
+def corpus_defaults(utterances: Collection[Utterance], synthetic: bool) -> CorpusDefaults:
+    """Empty if there is speech enough for a UBM of the usual size."""
+    if synthetic:
+        return CorpusDefaults({"ubm": {"gaussians": SAMPLE_GAUSSIANS}})
+    marked = sum(utterance.seconds for utterance in utterances if utterance.role == "background")
+    seconds = marked or sum(utterance.seconds for utterance in utterances) / 2  # the seeded rule evaluates half
+    gaussians, usual = (
+        2 ** int(math.log2(max(seconds / SECONDS_PER_GAUSSIAN, 1))),
+        Ubm.model_fields["gaussians"].default,
+    )
+    if gaussians >= usual:
+        return CorpusDefaults()
+    caution = f"{CAUTION}the corpus is small, so ubm.gaussians defaults to {gaussians} instead of {usual}."
+    return CorpusDefaults({"ubm": {"gaussians": gaussians}}, caution)

@@ -1,1 +1,0 @@
-"""What the rules run. Each module has `run(spec, threads)`, and imports no more than it needs."""

@@ -1,0 +1,64 @@
+"""A whole run: the recipe's plan, then a report for each experiment and the page."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from locutor.engine.stage import Ref
+from locutor.errors import Refusal
+from locutor.recipe.cleaning import record_use
+from locutor.recipe.config import PAGE
+from locutor.recipe.destinations import choose_destination, write_kaldi_folders
+from locutor.recipe.plan import Plan
+from locutor.report.stages import Page, Report
+
+
+@dataclass(frozen=True)
+class WholeRun:
+    plan: Plan
+    folder: Path
+    reports: dict[str, Ref[object]]  # by experiment
+    page: Ref[object]
+
+    @classmethod
+    def of(cls, plan: Plan, command: str, overwrite: bool = False) -> "WholeRun":
+        graph, config, corpus = plan.study.graph, plan.study.config, plan.study.corpus
+        to, reports = choose_destination(plan, overwrite), {}
+        for name, experiment in plan.experiments.items():
+            upstream = tuple(sorted(graph.stages(experiment.stages()), key=str))
+            stage = Report(
+                to.folder / name, to.experiments[name], to.origin, experiment, config.metrics, upstream, overwrite
+            )
+            reports[name] = graph.add(stage)
+        protocol, _ = next(iter(plan.study.divisions.values()))
+        notes = list(dict.fromkeys([*corpus.notes, *protocol.notes]))
+        settings = yaml.safe_dump(config.model_dump(mode="json"), sort_keys=False, allow_unicode=True)
+        about = corpus.description, corpus.summary, notes, command, settings
+        page = graph.add(Page(to.folder, to.origin, tuple(reports.values()), *about, overwrite))
+        return cls(plan, to.folder, dict(reports), page)
+
+    @property
+    def experiment_folders(self) -> list[str]:
+        return [str(self.folder / name) for name in self.reports]
+
+    def targets(self, files: Sequence[Path] = ()) -> list[Ref[object]]:
+        """The page, or only the reports that write some files."""
+        makers = {self.folder / PAGE: self.page} | {self.folder / name: ref for name, ref in self.reports.items()}
+        found = {file: next((ref for x, ref in makers.items() if file.is_relative_to(x)), None) for file in files}
+        if strangers := [file for file, ref in found.items() if not ref]:
+            raise Refusal(f"{strangers[0]}: this run writes only {', '.join(map(str, makers))}.")
+        return list(filter(None, found.values())) or [self.page]
+
+    def say_notes(self) -> None:
+        own = [f"{name}: {note}" for name, expansion in self.plan.expansions.items() for note in expansion.overruled]
+        for note in (*self.plan.study.config.notes(), *self.plan.notes, *own):
+            print(note, file=sys.stderr)
+
+    def start(self) -> None:
+        """What a dry run leaves out."""
+        write_kaldi_folders(self.plan, self.folder.name)
+        for name, report in self.reports.items():
+            record_use(self.folder / name, [*self.plan.study.graph.lineage([report]), self.page])
