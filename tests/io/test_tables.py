@@ -142,3 +142,8 @@ def test_quotes_around_what_may_be_rows_are_refused(tmp_path):
 def test_a_stray_quote_makes_no_new_speaker(tmp_path):
     (fault,) = read_table(write(tmp_path / "t", 'path,speaker\na,"s\nb,s\n'), ["path", "speaker"]).faults
     assert 'line 2: the quote in "s is never closed' in fault
+
+
+def test_a_title_with_a_space_does_not_make_the_space_the_separator(tmp_path):
+    (path := tmp_path / "a.tsv").write_text("My corpus\npath\tspeaker\nfirst take.wav\tAna Ruiz\n")
+    assert read_table(path, ("path", "speaker")).rows == [(3, {"path": "first take.wav", "speaker": "Ana Ruiz"})]

@@ -6,6 +6,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from locutor.arrays import Array
 
 SILENCE = 1e-20  # a power that keeps ratios and logarithms of digital silence finite
+INAUDIBLE = 1e-9  # of the loudest power: anything less is digital silence
 MARGIN_DB = 15.9  # ITU-T P.56: speech is active while its envelope is within this of the active level
 HANGOVER_BLOCKS = 20  # and for 200 ms afterwards
 
@@ -43,7 +44,7 @@ def active_power(samples: Array, rate: int) -> float:
 
 def noise_floor(powers: Array) -> float:
     """The power in the pauses: the fifth percentile of short-time powers, digital silence apart."""
-    audible = powers[powers > powers.max() * 1e-9]
+    audible = powers[powers > powers.max() * INAUDIBLE]
     return float(np.quantile(audible, 0.05)) if len(audible) else SILENCE
 
 

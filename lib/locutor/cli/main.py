@@ -82,6 +82,7 @@ def run_command(arguments: list[str]) -> None:
 def main() -> None:
     """Imports make many objects and no garbage, and searching them for cycles would be a fifth of a short command."""
     gc.set_threshold(100_000)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that jobs stop and partial files go
     run_command(sys.argv[1:])

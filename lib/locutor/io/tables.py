@@ -41,9 +41,11 @@ def rows(path: Path, fits: Callable[[list[str]], bool]) -> Iterator[Row]:
     """Stream the rows that are not blank, divided by the separator under which most of the first rows `fit`."""
     head = list(islice((line for line in lines(path) if line.strip()), HEAD_LINES))
 
-    def merit(separator: str) -> tuple[int, int]:
+    def merit(separator: str) -> tuple[int, bool, int]:
+        """Cells may hold spaces, so where lines fit either way, a real separator wins."""
         found = [cells for line in head if (cells := trimmed(divide(line, separator)))]
-        return sum(map(fits, found)), sum(len(cells) > 1 for cells in found)
+        fitting = sum(map(fits, found))
+        return fitting, bool(fitting) and separator != " ", sum(len(cells) > 1 for cells in found)
 
     separator = max(SEPARATORS, key=merit)
     fitting = (line for line in head if (cells := trimmed(divide(line, separator))) and fits(cells))

@@ -2,6 +2,7 @@
 
 from locutor.arrays import Array
 from locutor.errors import Refusal
+from locutor.features.silence import without_silence
 from locutor.io import audio
 from locutor.io.utterance import Utterance
 from locutor.methods.facts import Facts, labelled, recording
@@ -23,5 +24,6 @@ def load_audio(utterance: Utterance, facts: set[str]) -> Facts:
 
 
 def observation_of(signal: Array, rate: int) -> Facts:
-    """Of (samples,), or of (samples, channels) from several microphones."""
+    """Of (samples,), or of (samples, channels) from several microphones. Silence is cut before any step sees it."""
+    signal = without_silence(signal, rate)
     return recording(signal, rate) if signal.ndim == 1 else recording(signal[:, 0], rate) | {"channels": signal}
