@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import soxr
 
-from locutor.benchmark.fit_sound_classes import UNCLASSED, Examples, draw_examples, fit, gradients
+from locutor.benchmark.fit_sound_classes import UNCLASSED, Examples, draw_examples, fit, gradients, slowed
 from locutor.benchmark.sounds import unit
 from locutor.corpus.sample import voices
 from locutor.features.sound_classes import SoundClassifier
@@ -36,3 +36,9 @@ def test_a_small_fit_learns_and_has_the_shape_of_the_shipped_one(rng):
     examples = replace(examples, cues=examples.cues.astype("float32"))
     assert loss(longer, examples) < loss(briefly, examples) / 2
     assert [each.shape for each in astuple(longer)] == [each.shape for each in astuple(SoundClassifier.fitted())]
+
+
+def test_slowing_keeps_the_pitch():
+    slow = slowed(np.sin(2 * np.pi * 210 * np.arange(16000) / 8000), 2)
+    assert len(slow) == pytest.approx(32000, rel=0.05)
+    assert np.abs(np.fft.rfft(slow[8000:16000])).argmax() == pytest.approx(210, abs=1)

@@ -31,12 +31,14 @@ from locutor.files import write_text
 from locutor.io.audio import read_file
 from locutor.seeds import generator
 
-CLIPS, EPOCHS, BATCH = 48000, 80, 128
+CLIPS, SLOW_CLIPS = 48000, 12000
+EPOCHS, BATCH = 60, 128
 TRAITS, HIDDEN = 48, 24
 LEARNING_RATE, DECAY = 0.01, 0.02
 SHARES = (0.49, 0.01, 0.025, 0.03, 0.02, 0.06, 0.025, 0.17, 0.1, 0.07)  # of the clips, by class
 LEAST_ACTIVE = 14  # frames of speech that make a window an example of it
 UNCLASSED = -1  # a window with less speech than that, which teaches only which frames are active
+GRAIN = 240  # samples: 30 ms
 AUDIBLE_DB = 25  # below the active level, down to which a frame of clean speech is active
 
 
@@ -54,6 +56,26 @@ def background_speech(folder: Path) -> list[Array]:
     return [unit(soxr.resample(*read_file(folder / row["path"]), RATE)) for row in rows]
 
 
+def slowed(samples: Array, factor: float) -> Array:
+    """Longer by `factor` at the same pitch: grains are overlapped, each moved to where it best continues the last."""
+    half, window = GRAIN // 2, np.hanning(GRAIN + 1)[:-1]
+    places = np.arange(0, len(samples) - 3 * GRAIN, half / factor).astype(int)
+    slow, start = np.zeros((len(places) + 1) * half, np.float32), 0
+    for number, place in enumerate(places):
+        start = place + np.correlate(samples[place:][: GRAIN + half], samples[start + half :][:GRAIN]).argmax()
+        slow[number * half :][:GRAIN] += window * samples[start:][:GRAIN]
+    return slow
+
+
+def draw_slow_examples(speech: Sequence[Array], clips: int, rng: Generator) -> Examples:
+    """Audiobooks are read fluently. Learners, children and people who dictate draw their vowels out."""
+    return draw_examples([slowed(each, rng.uniform(1.3, 2.3)) for each in speech[::3]], clips, rng)
+
+
+def joined(*parts: Examples) -> Examples:
+    return Examples(*(np.concatenate(each) for each in zip(*(vars(part).values() for part in parts), strict=True)))
+
+
 def draw_examples(speech: Sequence[Array], clips: int, rng: Generator) -> Examples:
     windows = [window for _ in range(clips) for window in _windows(speech, rng)]
     return Examples(*map(np.array, zip(*windows, strict=True)))
@@ -61,7 +83,7 @@ def draw_examples(speech: Sequence[Array], clips: int, rng: Generator) -> Exampl
 
 def _windows(speech: Sequence[Array], rng: Generator) -> Iterator[tuple[Array, Array, Array, int]]:
     kind = rng.choice(len(CLASSES), p=SHARES)
-    length = HOP * int(rng.choice([rng.integers(40, WINDOW), WINDOW, 2 * WINDOW, 3 * WINDOW]))
+    length = HOP * int(rng.choice([int(rng.integers(40, WINDOW)), WINDOW, 2 * WINDOW, 3 * WINDOW]))
     source = _voice(speech, length, rng) if kind == 0 else _sound(CLASSES[kind], speech, length, rng)
     if rng.random() < (0.4 if kind == 0 else 0.15) and length > HOP * WINDOW:
         source = _shortened(source, rng)
@@ -88,7 +110,7 @@ def _voice(speech: Sequence[Array], length: int, rng: Generator) -> Array:
         voice, room = voices.draw_voice(rng, "fm"[rng.integers(2)]), voices.draw_room(rng)
         return soxr.resample(voices.speak(rng, voice, room, length / RATE + 0.02), voices.RATE, RATE)[:length]
     speed = rng.choice([1, log_uniform(rng, 0.72, 1.4)])
-    part = excerpt(speech[rng.integers(len(speech))], int(length * speed) + 8, rng)
+    part = excerpt(speech[int(rng.integers(len(speech)))], int(length * speed) + 8, rng)
     return soxr.resample(part, RATE * speed, RATE, "LQ")[:length]
 
 
@@ -124,7 +146,7 @@ def _recorded(source: Array, spoken: bool, speech: Sequence[Array], rng: Generat
         if kind == "steady":
             noise = coloured(length, RATE, rng) if rng.random() < 0.65 else rng.standard_normal(length)
         elif kind == "babble" and spoken:
-            noise = _babble(speech, length, rng.integers(3, 9), rng)
+            noise = _babble(speech, length, int(rng.integers(3, 9)), rng)
         else:
             noise = _sound("noise" if kind == "babble" else kind, speech, length, rng)
         heard = heard + at_snr(noise, heard, RATE, (10 if kind == "music" else 3) + 35 * rng.random() ** 2)
@@ -195,7 +217,11 @@ def save(model: SoundClassifier) -> None:
 
 
 def main(folder: str) -> None:
-    examples = draw_examples(background_speech(Path(folder)), CLIPS, generator("sound classes", "examples"))
+    speech = background_speech(Path(folder))
+    examples = joined(
+        draw_examples(speech, CLIPS, generator("sound classes", "examples")),
+        draw_slow_examples(speech, SLOW_CLIPS, generator("sound classes", "slow")),
+    )
     save(fit(examples, generator("sound classes", "fit")))
     print(f"Fitted on {len(examples.classes)} windows, and wrote {WEIGHTS}")
 

@@ -32,7 +32,6 @@ from locutor.seeds import generator
 
 RATE = 16000
 RECORDINGS, SOUNDS = 200, 150  # for each condition of each corpus, and of each kind of sound
-LONGEST_S = 6  # of a recording of speech
 Condition = Callable[[Array, Generator], Array]
 
 
@@ -80,10 +79,10 @@ class Material:
         return np.sum([unit(excerpt(self.speech[each], length, rng)) for each in talkers], axis=0)
 
     def noise(self, length: int, rate: int, rng: Generator) -> Array:
-        return excerpt(self.noises[rng.integers(len(self.noises))], length, rng)
+        return excerpt(self.noises[int(rng.integers(len(self.noises)))], length, rng)
 
     def microphone(self, samples: Array, rng: Generator) -> Array:
-        return convolved(samples, self.microphones[rng.integers(len(self.microphones))])
+        return convolved(samples, self.microphones[int(rng.integers(len(self.microphones)))])
 
 
 def white(length: int, rate: int, rng: Generator) -> Array:
@@ -127,7 +126,7 @@ def held_out(folder: Path) -> list[Array]:
         with (folder / "manifest.tsv").open(encoding="utf-8") as manifest:
             rows = csv.DictReader(manifest, delimiter="\t")
             paths = [folder / row["path"] for row in rows if row.get("role") != "background"]
-    return [load(paths[each])[: LONGEST_S * RATE] for each in generator("sample").permutation(len(paths))[:RECORDINGS]]
+    return [load(paths[each]) for each in generator("sample").permutation(len(paths))[:RECORDINGS]]
 
 
 def passed(recordings: Iterable[Array]) -> Array:

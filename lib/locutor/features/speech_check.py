@@ -18,7 +18,7 @@ STEP = 8  # frames from one window to the next
 SPAN = WINDOW // STEP
 BLOCK_S, MARGIN_S = 32, 2  # a long recording is analysed in blocks of whole steps, each with its surroundings
 MOST_ODDS = 8.0  # the log odds that one window can give either way
-HANDICAPS = {"crowd": 1.25, "calls": 1.0}  # added to their log odds: real ones are nearer to speech than synthetic
+CROWD_ODDS = 1.5  # added to the log odds of a crowd, since a real one is nearer to speech than a simulated one
 DOUBTFUL_ODDS = -4.0  # a window between this and 0 resembles speech a little
 EVIDENCE_PER_DOUBT = 4.0
 ACTIVE_ODDS = 1.0  # of a frame that counts as speech
@@ -58,7 +58,7 @@ class _Hearing:
     @cached_property
     def odds(self) -> Array:
         """The log odds of speech in each window."""
-        rivals = self.log_posteriors[:, 1:] + [HANDICAPS.get(name, 0) for name in CLASSES[1:]]
+        rivals = self.log_posteriors[:, 1:] + CROWD_ODDS * (np.array(CLASSES[1:]) == "crowd")
         odds = self.log_posteriors[:, 0] - np.logaddexp.reduce(rivals, axis=1)
         return np.where(self.peaks < SILENCE, -MOST_ODDS, np.clip(odds, -MOST_ODDS, MOST_ODDS))
 
