@@ -81,19 +81,27 @@ class MemberStages:
         return FittedLinks(tuple(links), {x.place: self.fitted[x.place] for x in links if x.place in self.fitted})
 
     def view(self, part: Part, route: Sequence[Link], wanted: set[str], training: bool = False) -> View:
-        """A checkpoint is stored where it is slow to reach, or where models train on it and so read it many times."""
+        """A checkpoint is stored where it is slow to reach, or where models train on it and so read it many times.
+
+        Of the others, a job remembers the first, and those of training. The rest would only crowd these out.
+        """
         shards = {first: part.pool.shards[first][1] for first in part.shards}
         *checkpoints, (_, last) = self._segments(route, wanted)
         unstored: list[Segment] = []
+
+        def remembering_only_the_first() -> list[Segment]:
+            return [each if each is checkpoints[0][1] else replace(each, key="") for each in unstored]
+
         for rule, segment in checkpoints:
             unstored.append(segment)
             if training and not (self.sets.is_fold and segment.steps.fitted):  # a fold's own model serves only once
                 self._stored.add((part.pool, segment.key))
             slow = any(link.step.worth_storing for each in unstored for link in each.steps.links)
             if slow or (part.pool, segment.key) in self._stored:
-                shards = {first: self._extract(rule, part.pool, first, ref, unstored) for first, ref in shards.items()}
-                unstored = []
-        return View(part.rows, shards, (*unstored, last), part.seconds)
+                own = remembering_only_the_first()
+                shards = {first: self._extract(rule, part.pool, first, ref, own) for first, ref in shards.items()}
+                unstored.clear()
+        return View(part.rows, shards, (*(unstored if training else remembering_only_the_first()), last), part.seconds)
 
     def _extract(
         self, rule: str, pool: Pool, first: int, source: Ref[Shard], segments: Sequence[Segment]

@@ -15,7 +15,7 @@ Value = TypeVar("Value", covariant=True)
 # Snakemake's rules, in the order in which their stages usually become ready.
 RULES = ("features", "ubm", "statistics", "train", "embeddings", "enrol", "score", "normalise", "report", "page")
 LISTS = "lists"  # in place of a rule, for the values that the planner gives
-MEMO_BYTES = 250_000_000
+MEMO_BYTES = 300_000_000
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ class Segment:
 
     steps: FittedLinks
     wanted: frozenset[str]
-    key: str = ""  # names the chain up to here, so that the stages of a job can share its output
+    key: str = ""  # names the chain up to here, if the stages of a job are to share its output
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,8 @@ class View:
 
         def after(count: int, shard: Ref[Shard], offset: int) -> Observation:
             """An utterance after the first `count` segments. Its arrays are copies, which no step can spoil."""
+            if count and not self.segments[count - 1].key:
+                return compute(count - 1, shard, offset)
             if count:
                 key = self.segments[count - 1].key, shard, offset
                 found = runtime.memo.get(key, partial(compute, count - 1, shard, offset), _nbytes)

@@ -63,17 +63,16 @@ class Training:
     calibration: Ref[Arrays] | None
 
     @classmethod
-    def plan(cls, planner: Planner, system: System, condition: Corruptions) -> Self:
+    def plan(cls, planner: Planner, system: System, condition: Corruptions, portable: bool = False) -> Self:
+        """With `portable`, a system that could not work on new recordings elsewhere is refused."""
         try:
             planner.check(system, condition)
+            for pipeline in planner.pipelines(system, condition) if portable else ():
+                check_portable(replace(pipeline, condition={}))
             members = tuple(_member_parts(planner, each) for each in planner.pipelines(system, condition))
             return cls(planner, system, members, planner.calibration(system, condition) if system.calibrator else None)
         except Unavailable as absence:
             raise Refusal(str(absence)) from None
-
-    def check_portable(self) -> None:
-        for member in self.members:
-            check_portable(member.pipeline)
 
     def targets(self) -> list[Ref[Any]]:
         return [*self._own_targets(), *filter(None, [self.calibration])]

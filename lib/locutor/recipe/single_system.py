@@ -58,8 +58,7 @@ class SingleSystem:
 
     def trained(self) -> TrainedSystem:
         """Trained and calibrated, unless the cache holds its stages. The evaluation trials are not scored."""
-        training = Training.plan(self.planner, calibrated(self.system, self.planner), self.condition)
-        training.check_portable()
+        training = Training.plan(self.planner, calibrated(self.system, self.planner), self.condition, portable=True)
         notes = [SIMULATED.format(self.variant.condition)] * any(self.condition.values())
         notes += [] if training.calibration else [NO_FOLDS]
         corpus = self.study.corpus
