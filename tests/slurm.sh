@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Run a tiny experiment locally and on a real one-node SLURM, and compare the scores.
+# Run a tiny experiment with a plug-in locally and on a real one-node SLURM, and compare the scores.
 # It needs root and Debian's slurmctld, slurmd, slurm-client, munge and iproute2. The cluster lives on loopback in
 # private network, mount and process namespaces, so it touches no real one and ends with this script.
 set -euo pipefail
@@ -40,13 +40,38 @@ munged --force --key-file "$work/key" --pid-file "$work/munged.pid" --log-file "
 slurmctld
 slurmd
 
-settings=(name=tiny 'sample={targets: 6, background: 8}' 'system={ubm: {gaussians: 8}}' 'systems={map: {}}')
+# A plug-in that learns, imports the file beside it, and notes which of SLURM's jobs ran it.
+echo 'def centred(frames, mean): return frames - mean' >"$work/centring.py"
+cat >"$work/my_methods.py" <<'PYTHON'
+import os
+
+import numpy as np
+from centring import centred
+
+from locutor import register
+
+
+@register("transform", "centre")
+class Centre:
+    def fit(self, frames: np.ndarray):
+        self.mean = frames.mean(axis=0)
+
+    def apply(self, frames):
+        with open("plugin-jobs.txt", "a") as file:
+            print(os.environ.get("SLURM_JOB_ID", "local"), file=file)
+        return centred(frames, self.mean)
+PYTHON
+
+settings=(name=tiny 'sample={targets: 6, background: 8}' "plugins=[$work/my_methods.py]")
+settings+=('system={ubm: {gaussians: 8}, normalise: none}' 'systems={map: {}, mine: {transform: centre}}')
 (cd "$work/local" && "$home/run.sh" --config "${settings[@]}")
 polling=(--slurm-status-command squeue --slurm-init-seconds-before-status-checks 2) # this cluster keeps no accounts
 (cd "$work/cluster" && timeout 300 "$home/run.sh" --profile slurm "${polling[@]}" --config "${settings[@]}") ||
     { tail -n 30 "$work/cluster/exp/snakemake.log" "$work"/slurm*.log; exit 1; }
 
 completed=$(grep -c 'WEXITSTATUS 0' "$work/slurmctld.log")
-((completed >= 9)) || { echo "SLURM completed only $completed jobs." >&2; exit 1; }
+planned=$(find "$work/cluster/exp/jobs" -name '*.job' | wc -l)
+((completed == planned)) || { echo "SLURM completed $completed of $planned jobs." >&2; exit 1; }
+grep -qx '[0-9]\+' "$work/cluster/plugin-jobs.txt" || { echo "None of SLURM's jobs ran the plug-in." >&2; exit 1; }
 diff -r "$work"/{local,cluster}/results/tiny/evaluate/scores
 echo "SLURM ran $completed jobs, and gave the same scores as the local run."

@@ -1,5 +1,6 @@
 """`locutor methods`: the catalogue, for a terminal or as the manual's page."""
 
+import re
 import shutil
 import textwrap
 from collections.abc import Iterator
@@ -54,7 +55,10 @@ def methods(
     from locutor.methods.plugins.loading import load_plugins
     from locutor.recipe.arguments import Arguments
 
-    if len(left := Arguments.parse([*([name] if name else []), *context.args]).options) > 1:
+    words = [*([name] if name else []), *context.args]
+    if len(words) > 2 and re.fullmatch(r"\w[\w-]*", words[-1]) and not words[-2].startswith("-"):
+        words.insert(0, words.pop())  # a name at the end, which --config would take for a setting
+    if len(left := Arguments.parse(words).options) > 1:  # this loads the config's plug-ins
         raise Refusal(f"{' '.join(left)}: name one slot or method.")
     load_plugins(plugins or ())
     name = next(iter(left), None)

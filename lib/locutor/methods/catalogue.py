@@ -4,12 +4,14 @@ import inspect
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from enum import Enum
+from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
 from locutor.errors import Refusal, unknown
-from locutor.methods.registry import methods_in
+from locutor.methods.registry import methods_in, registered
 from locutor.methods.slots import FAMILIES, Slot
 from locutor.options import Options
 
@@ -37,7 +39,7 @@ def catalogue(wanted: str | None = None) -> Iterator[tuple[Slot, list[MethodEntr
         raise Refusal(unknown("slot or method", wanted, names).split("Choose from")[0] + "`locutor methods` lists all.")
     for slot in FAMILIES.values():
         if methods := [
-            _method(name, x) for name, x in methods_in(slot.name).items() if wanted in (None, slot.name, name)
+            _method(slot, name, x) for name, x in methods_in(slot.name).items() if wanted in (None, slot.name, name)
         ]:
             yield slot, methods
 
@@ -48,11 +50,12 @@ def describe_slot(slot: Slot) -> str:
     )
 
 
-def _method(name: str, method: type[Options]) -> MethodEntry:
+def _method(slot: Slot, name: str, method: type[Options]) -> MethodEntry:
     fields = {key: x for key, x in method.model_fields.items() if not (x.description or "").startswith(SET_BY_PLANNER)}
-    return MethodEntry(
-        name, (inspect.getdoc(method) or "").partition("\n")[0], tuple(map(_option, fields, fields.values()))
-    )
+    about = (inspect.getdoc(method) or "").partition("\n")[0]
+    if (origin := registered(slot.name, name)) and not origin.is_built_in:
+        about = f"{about} (from {origin.file})".strip()
+    return MethodEntry(name, about, tuple(map(_option, fields, fields.values())))
 
 
 def _option(name: str, field: FieldInfo) -> Option:
@@ -68,4 +71,6 @@ def _written(value: Any) -> str:
         return "{" + ", ".join(f"{key}: {_written(each)}" for key, each in dict(value).items()) + "}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_written, value))}]"
+    if isinstance(value, Enum | Path):
+        return _written(value.value) if isinstance(value, Enum) else str(value)
     return value if isinstance(value, str) and value else json.dumps(value, default=str)

@@ -60,6 +60,10 @@ class Method(Options):
     The planner sets a field named `seed` from the run's seed, and one named `draw` from an experiment's `draws`.
     """
 
+    def __hash__(self) -> int:
+        """A plug-in's option may be a list or a mapping, which has no hash."""
+        return hash((type(self), *(each for each in vars(self).values() if isinstance(each, int | float | str))))
+
     def inputs(self) -> set[str]:
         """The facts that it reads."""
         return set()

@@ -2,11 +2,11 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from locutor.errors import Caveat, Refusal
-from locutor.methods.registry import Registration, methods_in, plugin_registrations, registration_of
+from locutor.methods.registry import Registration, registered, registration_of
 from locutor.methods.step import Method
 from locutor.pipeline.system import System
 from locutor.sources import PACKAGE, Code, code_of
@@ -22,23 +22,27 @@ class PluginRecord:
     @classmethod
     def of(cls, plugin: Registration) -> "PluginRecord":
         own = frozenset(file for file in code_of(plugin.source).files if not file.is_relative_to(PACKAGE))
-        file = "".join(path.name for path in plugin.source) or "an interactive session"
-        return cls(plugin.slot, plugin.name, file, Code(own, frozenset()).digest()[:12])
+        return cls(plugin.slot, plugin.name, plugin.file, Code(own, frozenset()).digest()[:12])
+
+
+def as_saved(system: System) -> System:
+    """Without the background's copies that a plug-in corrupted. Their work is done, and nobody should need its file."""
+    copies = tuple(copy for copy in system.augment.get("background", ()) if not any(map(_plugin, copy)))
+    return replace(system, augment={**system.augment, "background": copies}, members=(*map(as_saved, system.members),))
 
 
 def plugins_of(system: System) -> list[PluginRecord]:
-    found: dict[Registration | None, None] = {}
+    found: list[Registration | None] = []
+    as_saved(system).each_method(lambda method: found.append(_plugin(method)))
+    return [PluginRecord.of(each) for each in dict.fromkeys(found) if each]
 
-    def note(method: Method) -> Method:
-        found[registration_of(method)] = None
-        return method
 
-    system.each_method(note)
-    return [PluginRecord.of(each) for each in found if each and not each.is_built_in]
+def _plugin(method: Method) -> Registration | None:
+    return each if (each := registration_of(method)) and not each.is_built_in else None
 
 
 def check_supplied(needed: Sequence[PluginRecord], path: Path) -> None:
-    if missing := [each for each in needed if each.name not in methods_in(each.slot)]:
+    if missing := [each for each in needed if not registered(each.slot, each.name)]:
         raise Refusal(
             *(
                 f"{path}: this system uses the plug-in `{each.slot}: {each.name}`, from {each.file}. If you trust that "
@@ -46,8 +50,7 @@ def check_supplied(needed: Sequence[PluginRecord], path: Path) -> None:
                 for each in missing
             )
         )
-    supplied = [PluginRecord.of(each) for each in plugin_registrations()]
     for each in needed:
-        if any((x.slot, x.name) == (each.slot, each.name) and x.digest != each.digest for x in supplied):
+        if (supplied := registered(each.slot, each.name)) and PluginRecord.of(supplied).digest != each.digest:
             text = f"The plug-in `{each.slot}: {each.name}` has been edited since this system was trained with it."
             warnings.warn(f"{text} If it now computes something else, train the system again.", Caveat, stacklevel=1)

@@ -14,7 +14,7 @@ from locutor.io.archive import Archive, content_digest, write_archive
 from locutor.methods.facts import Observation, label_table
 from locutor.methods.score_step import ScoredTrials
 from locutor.methods.step import Resources, batches
-from locutor.model.plugin_records import PluginRecord, check_supplied, plugins_of
+from locutor.model.plugin_records import PluginRecord, as_saved, check_supplied, plugins_of
 from locutor.model.portability import check_portable, entering_facts, needed_labels
 from locutor.model.recordings import Labels, Recording, observed
 from locutor.model.speakers import Speakers
@@ -133,7 +133,7 @@ class TrainedSystem:
             for member in self.members
         ]
         calibration = self.calibration
-        return {"settings": self.system.settings(), "members": members, "calibration": calibration}
+        return {"settings": as_saved(self.system).settings(), "members": members, "calibration": calibration}
 
     def _cohorts(self) -> dict[str, Sequence[Observation]]:
         return {f"cohort-{index}": member.cohort.tests() for index, member in enumerate(self.members)}

@@ -154,6 +154,10 @@ def _check_route(route: Sequence[Link], wanted: set[str], consumer: Link, source
         if missing := sorted(needs - available):
             fact = missing[0]
             remedy = f"{_name(invalidators[fact])} rules that out." if fact in invalidators else _givers(fact)
+            reader = registration_of(link.step) if fact in link.step.inputs() | link.step.training_inputs() else None
+            if is_label(fact) and reader and not reader.is_built_in:
+                known = f"A plug-in's parameters name facts, such as `frames`, or labels. {remedy}"
+                raise MissingLabel(f"{reader} needs `{fact.removeprefix('label:')}`, and nothing gives that. {known}")
             if is_label(fact):
                 raise MissingLabel(f"this system needs {describe(fact)}. {remedy}")
             raise Refusal(f"{_name(link)} needs {describe(fact)}. {remedy}")

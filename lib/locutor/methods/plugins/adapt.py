@@ -1,20 +1,20 @@
-"""Making a method's class from a user's plain function or class."""
+"""Making a method's class from a user's plain function or class, and refusing one that could not work."""
 
 import inspect
-from collections.abc import Callable, Sequence
-from dataclasses import fields
-from typing import Annotated, Any, get_type_hints
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
-from pydantic import Field, create_model
+from pydantic import create_model
 
-from locutor.errors import Refusal, unknown
-from locutor.methods.facts import declare_fact
-from locutor.methods.plugins.plain import Plain, option_parameters
-from locutor.methods.plugins.score_steps import OF_TESTS, PlainCalibrator, PlainNorm, PlainSelector
-from locutor.methods.plugins.steps import RANDOM, PlainScorer, PlainSpectrum, PlainStep, PlainUbm
+from locutor.errors import unknown
+from locutor.methods.facts import FRAME_FACTS, SIGNALS
+from locutor.methods.plugins.option_types import option_fields
+from locutor.methods.plugins.plain import Plain
+from locutor.methods.plugins.score_steps import NORM_INPUTS, OF_TESTS, PlainCalibrator, PlainNorm, PlainSelector
+from locutor.methods.plugins.steps import ENROLLED, PlainScorer, PlainSpectrum, PlainStep, PlainUbm, fact_named
+from locutor.methods.plugins.user_code import MODEL, UserCode
 from locutor.methods.slots import Slot
 from locutor.methods.step import Method
-from locutor.scores.normalisation import CohortScores
 
 ADAPTERS: dict[str, type[Plain]] = {
     "spectrum": PlainSpectrum,
@@ -24,56 +24,67 @@ ADAPTERS: dict[str, type[Plain]] = {
     "cohort": PlainSelector,
     "calibration": PlainCalibrator,
 }
-# Settings arrive as text, so an option whose type is not known is a number where it can be one.
-UNTYPED = Annotated[int | float | bool | str | None, Field(union_mode="left_to_right")]
+NEVER_FITTED = ("norm", "cohort", "corruption")
 
 
-def adapted(
-    slot: Slot, name: str, plain: Callable[..., Any], gives: Sequence[str], gives_per_frame: Sequence[str]
-) -> type[Method]:
-    where, adapter = f"the plug-in `{slot.name}: {name}`", ADAPTERS.get(slot.name, PlainStep)
-    if not hasattr(plain, "fit" if adapter is PlainUbm else "apply") and inspect.isclass(plain):
-        raise Refusal(f"{where}: a class needs a method `apply`, and `fit` if it learns.")
+def adapted(slot: Slot, name: str, given: Callable[..., Any], facts: Sequence[str], module: str) -> type[Method]:
+    """`facts` are those that it gives besides its slot's. The class counts as written in `module`."""
+    code, adapter = UserCode(slot.name, name, given), ADAPTERS.get(slot.name, PlainStep)
+    title = getattr(given, "__name__", name)
     bases = (adapter,) if issubclass(adapter, slot.base) else (adapter, slot.base)
-    template: Any = create_model(plain.__name__, __base__=bases, __module__=__name__)
-    template.plain, template.registered_as = staticmethod(plain), (slot.name, name)
-    own = [*gives, *gives_per_frame]
-    for fact in own:
-        declare_fact(fact, per_frame=fact in gives_per_frame, about=f"the fact '{fact}', which a plug-in gives")
-    for attribute, value in _declarations(slot, template, own, where).items():
+    template: Any = create_model(title, __base__=bases, __module__=__name__)
+    template.model_config.update(allow_inf_nan=True, ser_json_inf_nan="strings")  # as in `limit: float = np.inf`
+    for attribute, value in {"user_code": code, **_declarations(slot, adapter, code, facts)}.items():
         setattr(template, attribute, value)
-    options = _options(plain, template, where)
-    about = inspect.getdoc(plain) or "A plug-in."
-    return create_model(plain.__name__, __base__=template, __module__=plain.__module__, __doc__=about, **options)
+    if fault := next(_faults(template, facts), None):
+        raise code.fault(fault)
+    about = inspect.getdoc(given) or ""
+    about = "" if about.startswith(f"{title}(") else about  # a dataclass without a docstring gets its signature
+    return create_model(title, __base__=template, __module__=module, __doc__=about or " ", **option_fields(code))
 
 
-def _declarations(slot: Slot, method: type[Plain], own: Sequence[str], where: str) -> dict[str, object]:
-    inputs = method.parameters("apply")
-    if issubclass(method, PlainNorm):
-        if strangers := set(inputs) - (known := {field.name for field in fields(CohortScores)}):
-            raise Refusal(f"{where}: {unknown('input', min(strangers), known)}")
-        return {"blocks": ("z", "t", "zt") if "zt" in inputs else tuple(name for name in ("z", "t") if name in inputs)}
-    if issubclass(method, PlainSelector):
+def _declarations(slot: Slot, adapter: type[Plain], code: UserCode, facts: Sequence[str]) -> dict[str, object]:
+    inputs = code.inputs("apply")
+    if adapter is PlainNorm:
+        return {"blocks": tuple(name for name in ("z", "t", "zt") if name in inputs or "zt" in inputs)}
+    if adapter is PlainSelector:
         return {"reads_tests": any(name.startswith(OF_TESTS) for name in inputs)}
-    derived = ["observed", "energy", "framing"] if issubclass(method, PlainSpectrum) else []
-    gives = dict.fromkeys([slot.gives, *derived, *own] if slot.gives else [])
-    return {"gives": tuple(gives), "invalidates": slot.invalidates}
+    if not slot.gives:
+        return {}
+    returned = tuple(dict.fromkeys([slot.gives, *facts]))
+    gives = (*returned, *getattr(adapter, "gives", ()))
+    return {"returned_facts": returned, "gives": gives, "invalidates": slot.invalidates}
 
 
-def _options(plain: Callable[..., Any], method: type[Plain], where: str) -> dict[str, Any]:
-    """pydantic's (type, default) for each option. A plug-in that draws random numbers also has a `seed`."""
-    hints = get_type_hints(plain.__init__ if inspect.isclass(plain) else plain, include_extras=True)
-    draws = any(RANDOM in method.parameters(role) for role in ("apply", "fit", "enrol"))
-    options: dict[str, Any] = {"seed": (int, 0)} if draws else {}
-    for name, parameter in option_parameters(plain).items():
+def _faults(method: type[Plain], facts: Sequence[str]) -> Iterator[str]:
+    code = method.user_code
+    learns, inputs = "fit" in code.functions, code.inputs("apply")
+    if "apply" not in code.functions and not (learns and code.slot == "ubm"):
+        yield "a class needs a method `apply`, and `fit` if it learns"
+    if learns and code.slot in NEVER_FITTED:
+        yield "a method of this slot is never fitted. Remove `fit`"
+    if learns and not code.inputs("fit"):
+        yield "the parameters of `fit` name what it learns from. Give it one, as in `fit(self, frames)`"
+    if code.reads(MODEL) and not learns:
+        yield f"the parameter `{MODEL}` receives what `fit` returns, and there is no `fit`"
+    if code.reads("observation") or code.reads("background"):
+        yield "name each input as a parameter, such as `frames`, or derive the class from locutor.methods.step.Step"
+    if facts and code.slot in ADAPTERS and code.slot != "spectrum":
+        yield "a method of this slot cannot give further facts"
+    for name in code.options():
         if name == "method" or name.startswith("_") or hasattr(method, name):
-            raise Refusal(f"{where}: locutor itself uses the name `{name}`. Give that option another name.")
-        default = ... if parameter.default is parameter.empty else parameter.default
-        options[name] = hints.get(name) or _type_like(default), default
-    return options
+            yield f"locutor itself uses the name `{name}`. Give that option another name"
+    if issubclass(method, PlainNorm):
+        yield from (unknown("input", name, NORM_INPUTS) for name in inputs if name not in NORM_INPUTS)
+    if issubclass(method, PlainScorer):
+        yield from _scorer_faults(method)
 
 
-def _type_like(default: object) -> object:
-    if isinstance(default, list | tuple):
-        return list[UNTYPED] if isinstance(default, list) else tuple[UNTYPED, ...]
-    return UNTYPED if default is None or default is ... or type(default) is int else type(default)
+def _scorer_faults(scorer: type[PlainScorer]) -> Iterator[str]:
+    enrols, code = "enrol" in scorer.user_code.functions, scorer.user_code
+    with_enrol = f"write a class whose `enrol` returns a speaker's model, which `apply` takes as `{ENROLLED}`"
+    if enrols != (ENROLLED in code.inputs("apply")) or not (enrols or scorer.averaged()):
+        yield f"it must read the speaker. Give it a parameter such as `{ENROLLED}_vector`, or {with_enrol}"
+    for parameter, name in scorer.averaged().items():
+        if fact_named(name) in (*FRAME_FACTS, *SIGNALS):
+            yield f"a speaker's model has a fixed size, so there is no `{parameter}`. Instead, {with_enrol}"

@@ -1,17 +1,22 @@
 """Running the plug-in files that a user names, and telling their errors from ours."""
 
 import hashlib
+import py_compile
 import sys
 import traceback
 from collections.abc import Iterable
+from contextlib import suppress
+from importlib.util import cache_from_source
 from pathlib import Path
 from types import ModuleType
 
 from locutor.errors import Refusal
 from locutor.files import signature
 from locutor.methods.registry import plugin_registrations
+from locutor.sources import PACKAGE, code_of
 
 PREFIX = "locutor_plugin_"  # so that a file named like another module hides nothing
+CHECKED_BY_HASH = b"\x03"  # the flags of such bytecode
 
 _loaded: dict[Path, str] = {}  # the signature of each file when it was run
 
@@ -29,17 +34,23 @@ def load_plugins(paths: Iterable[str | Path]) -> list[Path]:
 
 
 def _run(file: Path) -> None:
-    """No bytecode is kept, since Python's own cache misses an edit that keeps a file's size within one second."""
     module = ModuleType(f"{PREFIX}{hashlib.sha256(bytes(file)).hexdigest()[:8]}")
     module.__file__ = str(file)
     sys.modules[module.__name__] = module
     if str(file.parent) not in sys.path:
         sys.path.append(str(file.parent))
-    before, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    try:
-        exec(compile(file.read_bytes(), file, "exec"), vars(module))
-    finally:
-        sys.dont_write_bytecode = before
+    for imported in code_of([file]).files - {file}:
+        if not imported.is_relative_to(PACKAGE):
+            _cache_by_content(imported)
+    exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
+
+
+def _cache_by_content(source: Path) -> None:
+    """Python's usual bytecode misses an edit that keeps a file's size within one second. That of PEP 552 does not."""
+    cached = Path(cache_from_source(str(source)))
+    with suppress(OSError):  # a folder that cannot be written is not being edited
+        if not cached.is_file() or cached.read_bytes()[4:5] != CHECKED_BY_HASH:
+            py_compile.compile(str(source), invalidation_mode=py_compile.PycInvalidationMode.CHECKED_HASH, quiet=2)
 
 
 def explain(error: Exception) -> str | None:

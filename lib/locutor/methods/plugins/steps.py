@@ -1,168 +1,202 @@
 """Plain functions and classes as the steps of a chain."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
 import numpy as np
 
 from locutor.arrays import Array, Arrays
+from locutor.errors import unknown
 from locutor.features.spectrum import Framing
 from locutor.gmm.mixture import Mixture
-from locutor.methods.facts import DESCRIPTIONS, FRAME_FACTS, PROPERTIES, SHARED, Facts, Observation, is_label
+from locutor.methods.facts import DESCRIPTIONS, FRAME_FACTS, SHARED, SIGNALS, Facts, Observation
+from locutor.methods.plugins.checks import BANDS, SPECTRA, checked_fact, numbers
 from locutor.methods.plugins.plain import Plain
+from locutor.methods.plugins.user_code import MODEL, RANDOM, Instance, takes_array
 from locutor.methods.step import Background, Scorer, Shared, Step
-from locutor.seeds import generator
 
-RANDOM = "rng"  # the parameter that receives a generator, seeded by the run and the audio
-ENROLLED = "enrolled_"  # a scorer's parameter `enrolled_vector` is the mean `vector` of the speaker's utterances
-DIMENSIONS = {"samples": 1, "speech": 1, "vector": 1, "power": 2, "noise": 2, "bands": 2, "mask": 2, "frames": 2}
-
-Model = tuple[Any, Shared]  # the user's object, and the models that earlier steps share
+ENROLLED = "enrolled"  # a scorer's parameter for what `enrol` returned; `enrolled_vector` is the speaker's mean vector
+PLURALS = {f"{name}s": name for name in ("vector", "mask", "speaker", "session", "id")}
+# By slot, the facts that tell what shape its output must have. The first is added for a function that reads none.
+SIZED_BY = {
+    **dict.fromkeys(("vad", "filterbank", "features"), ("energy", *SPECTRA, *BANDS)),
+    **dict.fromkeys(("noise", "enhance"), SPECTRA),
+    **dict.fromkeys(("mask", "repair"), BANDS),
+    **dict.fromkeys(("filter", "deltas"), ("frames",)),
+}
 
 
 def fact_named(parameter: str) -> str:
     """A name that is no fact's is a label's, such as `speaker` or `snr_db`."""
-    return parameter if parameter in DESCRIPTIONS else f"label:{parameter}"
+    name = parameter if parameter in DESCRIPTIONS else PLURALS.get(parameter, parameter)
+    return name if name in DESCRIPTIONS else f"label:{name}"
+
+
+@dataclass(frozen=True)
+class Prepared:
+    instance: Instance
+    shared: Shared  # the models of earlier steps
+    widths: dict[str, int] = field(default_factory=dict)  # of the first frames or vector that it returned
 
 
 class PlainStep(Plain, Step):
-    worth_storing = True
+    returned_facts: ClassVar[tuple[str, ...]] = ()  # the slot's own first
+    worth_storing = True  # nothing is known of its cost
 
     def inputs(self) -> set[str]:
-        return self._facts(self.parameters("apply"))
+        facts, sizes = self._facts(self.user_code.inputs("apply")), SIZED_BY.get(self.user_code.slot, ())
+        return facts.union(sizes[:1]) if facts.isdisjoint(sizes) else facts
 
     def training_inputs(self) -> set[str]:
-        return self._facts(self.parameters("fit"))
+        return self._facts(self.user_code.inputs("fit"))
 
     def fit(self, background: Background) -> Arrays:
-        return self.learn(self._collected(self.parameters("fit"), background, background.shared))
+        return self._instance().learn(self._collected("fit", background, deepcopy(background.shared)))
 
-    def prepare(self, arrays: Arrays, shared: Shared) -> Model:
-        return self.instance(arrays), dict(shared)
+    def prepare(self, arrays: Arrays, shared: Shared) -> Prepared:
+        return Prepared(self._instance(arrays), {x: deepcopy(shared[x]) for x in shared if self.user_code.reads(x)})
 
-    def apply(self, observation: Observation, model: Model) -> Facts:
-        instance, shared = model
-        returned = self.call(instance, "apply", self._values(self.parameters("apply"), observation, shared))
-        main, *others = self.returned_facts()
-        facts = returned if isinstance(returned, Mapping) else {main: returned}
-        if set(facts) != {main, *others}:
-            raise self.fault(f"it returned {', '.join(facts)}, and is registered to give {', '.join([main, *others])}")
-        return {fact: self._checked_fact(fact, value, observation) for fact, value in facts.items()}
+    def apply(self, observation: Observation, model: Prepared) -> Facts:
+        code = self.user_code
+        values = self._values(code.inputs("apply"), observation, model.shared)
+        returned = self._named(model.instance.call("apply", values))
+        facts: Facts = {}
+        for fact in self.returned_facts:
+            known = {**observation, **facts}
+            facts[fact] = checked_fact(code, fact, returned[fact.removeprefix("label:")], known)
+        for fact in facts.keys() & {"frames", "vector"}:
+            if (first := model.widths.setdefault(fact, width := facts[fact].shape[-1])) != width:
+                raise code.fault(f"it returned `{fact}` of {first} dimensions and then of {width}. Keep to one size")
+        return facts
 
-    def returned_facts(self) -> Sequence[str]:
-        return [fact for fact in self.gives if fact not in PROPERTIES]
+    def _named(self, returned: Any) -> Mapping[str, Any]:
+        names = [fact.removeprefix("label:") for fact in self.returned_facts]
+        named = returned if isinstance(returned, Mapping) else {names[0]: returned}
+        if missing := [name for name in names if name not in named]:
+            raise self.user_code.fault(f"it returned no `{missing[0]}`. Return a dictionary with the keys {names}")
+        if extra := [name for name in named if name not in names]:
+            raise self.user_code.fault(
+                f"it returned `{extra[0]}`. Name that in `register`, under `gives`, `gives_per_frame` or `labels`"
+            )
+        return named
 
     def _facts(self, parameters: Iterable[str]) -> set[str]:
-        return {"label:samples_crc" if name == RANDOM else fact_named(name) for name in parameters}
+        return {"label:samples_crc" if name == RANDOM else fact_named(name) for name in parameters if name != MODEL}
 
-    def _values(self, parameters: Iterable[str], observation: Observation, shared: Shared) -> dict[str, Any]:
+    def _values(self, parameters: Iterable[str], observation: Observation, shared: Shared) -> Facts:
         def value(name: str) -> Any:
             if name == RANDOM:
-                return generator(vars(self)["seed"], *self.registered_as, observation.get("label:samples_crc"))
-            return shared[name] if name in SHARED else observation[fact_named(name)]
+                return self._generator(observation.get("label:samples_crc"))
+            if name in shared:
+                return shared[name]
+            if (fact := fact_named(name)) not in observation:  # where no system was planned, as in `locutor degrade`
+                raise self.user_code.fault(unknown("input", name, (x.removeprefix("label:") for x in observation)))
+            return observation[fact]
 
-        return {name: value(name) for name in parameters}
+        return {name: value(name) for name in parameters if name != MODEL}
 
-    def _collected(self, parameters: Sequence[str], utterances: Iterable[Observation], shared: Shared) -> Facts:
-        """Each parameter's fact as a list, with an entry for each utterance."""
-        listed = [name for name in parameters if name != RANDOM and name not in SHARED]
+    def _collected(self, role: str, utterances: Iterable[Observation], shared: Shared) -> Facts:
+        """A list for a fact whose length varies, and otherwise an array with a row for each utterance.
+
+        A fact of frames that is annotated as an array is joined. The other arrays then have a row for each frame.
+        """
+        parameters = self.user_code.parameters[role]
+        once = [name for name in self.user_code.inputs(role) if name in (RANDOM, MODEL, *SHARED)]
+        listed = [name for name in self.user_code.inputs(role) if name not in once]
         rows = [self._values(listed, each, shared) for each in utterances]
-        columns = {
-            name: [np.copy(x) if isinstance(x := row[name], np.ndarray) else x for row in rows] for name in listed
-        }
-        return columns | self._values([name for name in parameters if name not in listed], {}, shared)
-
-    def _checked_fact(self, fact: str, value: Any, observation: Observation) -> Any:
-        if is_label(fact):
-            return value if isinstance(value, str) else float(self.checked(value, fact, ()))
-        shape: list[int | None] | None = [None] * DIMENSIONS[fact] if fact in DIMENSIONS else None
-        if shape and fact in FRAME_FACTS:
-            shape[0] = next((len(observation[each]) for each in observation if each in FRAME_FACTS), None)
-        array = self.checked(value, f"`{fact}`", tuple(shape) if shape else None)
-        if fact == "speech":
-            if not array.any():
-                raise self.fault(f"it found no speech in '{observation['label:id']}'. Keep at least one frame")
-            return array.astype(bool)
-        return array.item() if array.ndim == 0 else np.ascontiguousarray(array, np.float32)
+        columns: Facts = {name: [row[name] for row in rows] for name in listed}
+        series = [name for name in listed if fact_named(name) in (*FRAME_FACTS, *SIGNALS)]
+        joined = [name for name in series if takes_array(parameters[name])]
+        repeats = list(map(len, columns[joined[0]])) if joined else 1
+        columns |= {name: np.repeat(columns[name], repeats, axis=0) for name in listed if name not in series}
+        return columns | {name: np.concatenate(columns[name]) for name in joined} | self._values(once, {}, shared)
 
 
 class PlainSpectrum(PlainStep):
     """The function gives the power spectrum of frames that lie `shift_ms` apart. The rest follows from that."""
 
+    gives = ("observed", "energy", "framing")
+
     def inputs(self) -> set[str]:
         return super().inputs() | {"rate"}
 
-    def returned_facts(self) -> Sequence[str]:
-        return [fact for fact in self.gives if fact not in ("observed", "energy", "framing")]
-
-    def apply(self, observation: Observation, model: Model) -> Facts:
+    def apply(self, observation: Observation, model: Prepared) -> Facts:
         facts = super().apply(observation, model)
         options, energy = vars(self), facts["power"].mean(axis=1)
         framing = Framing.at(observation["rate"], options.get("frame_ms", 25), options.get("shift_ms", 10))
-        return facts | {"observed": facts["power"], "energy": energy / energy.mean(), "framing": framing}
+        return {"observed": facts["power"], "energy": energy / (energy.mean() or 1), "framing": framing} | facts
 
 
 class PlainUbm(PlainStep):
-    """The function takes each background utterance's frames, and returns a `Mixture`."""
+    """The function, or the class's `fit`, takes the background's frames and returns a mixture."""
 
     def inputs(self) -> set[str]:
         return set()
 
     def training_inputs(self) -> set[str]:
-        return self._facts(self.parameters(self._role()))
+        return self._facts(self.user_code.inputs(self._role()))
 
     def fit(self, background: Background) -> Arrays:
-        values = self._collected(self.parameters(self._role()), background, background.shared)
-        if not isinstance(mixture := self.call(self.instance(), self._role(), values), Mixture):
-            raise self.fault("it must return a locutor.gmm.mixture.Mixture")
-        return mixture.arrays()
+        code = self.user_code
+        mixture = self._instance().call(self._role(), self._collected(self._role(), background, background.shared))
+        parts = tuple(mixture.arrays().values()) if isinstance(mixture, Mixture) else mixture
+        if not isinstance(parts, tuple) or len(parts) != 3:
+            raise code.fault("it returned no mixture. Return `weights, means, variances`")
+        weights = numbers(code, parts[0], "the weights", (None,))
+        means = numbers(code, parts[1], "the means", (len(weights), None))
+        variances = numbers(code, parts[2], "the variances", means.shape)
+        if min(weights.min(), variances.min()) <= 0:
+            raise code.fault("it returned weights or variances that are not positive. Put a floor under them")
+        return Mixture(*(each.astype(np.float32) for each in (weights, means, variances))).arrays()
 
     def prepare(self, arrays: Arrays, shared: Shared) -> Any:
         return Mixture(**arrays)
 
-    def apply(self, observation: Observation, model: Model) -> Facts:
+    def apply(self, observation: Observation, model: Prepared) -> Facts:
         return {}
 
     def _role(self) -> str:
-        return "fit" if self.parameters("fit") else "apply"
+        return "fit" if "fit" in self.user_code.functions else "apply"
 
 
 class PlainScorer(PlainStep, Scorer):
-    """`apply` scores one test against one model. A class's `enrol` may return that model, as the parameter `model`."""
+    """`apply` scores one test against one speaker."""
 
     def inputs(self) -> set[str]:
-        return self._facts(self._test_parameters())
+        return self._facts(self._of_the_test().values())
 
     def enrolment_inputs(self) -> set[str]:
-        return self._facts([*self._averaged(), *self.parameters("enrol")])
+        return self._facts([*self.averaged().values(), *self.user_code.inputs("enrol")])
 
-    def enrol(self, speakers: Sequence[Sequence[Observation]], model: Model) -> Arrays:
-        instance, shared = model
+    def enrol(self, speakers: Sequence[Sequence[Observation]], model: Prepared) -> Arrays:
         enrolled = {
-            ENROLLED + name: np.array([_mean(fact_named(name), own) for own in speakers]) for name in self._averaged()
+            parameter: np.array([np.mean([each[fact_named(name)] for each in own], axis=0) for own in speakers])
+            for parameter, name in self.averaged().items()
         }
-        if parameters := self.parameters("enrol"):
-            models = (self.call(instance, "enrol", self._collected(parameters, own, shared)) for own in speakers)
-            enrolled["model"] = np.array([self.checked(each, "a model") for each in models])
-        if not enrolled:
-            raise self.fault(f"it reads nothing of the speaker. Give it a parameter such as `{ENROLLED}vector`")
+        if "enrol" in self.user_code.functions:
+            models = [model.instance.call("enrol", self._collected("enrol", own, model.shared)) for own in speakers]
+            arrays = [numbers(self.user_code, each, "a speaker's model") for each in models]
+            enrolled[ENROLLED] = numbers(self.user_code, arrays, "the speakers' models")
         return enrolled
 
-    def score(self, enrolled: Arrays, tests: Sequence[Observation], model: Model) -> Array:
-        instance, shared = model
+    def score(self, enrolled: Arrays, tests: Sequence[Observation], model: Prepared) -> Array:
         speakers = [dict(zip(enrolled, row, strict=True)) for row in zip(*enrolled.values(), strict=True)]
-        heard = [self._values(self._test_parameters(), test, shared) for test in tests]
-        scores = [[self.call(instance, "apply", speaker | test) for test in heard] for speaker in speakers]
-        return self.checked(scores, "scores", (len(speakers), len(tests)))
+        return np.array([[self._score(speaker, test, model) for test in tests] for speaker in speakers])
 
-    def _averaged(self) -> list[str]:
-        return [name.removeprefix(ENROLLED) for name in self.parameters("apply") if name.startswith(ENROLLED)]
+    @classmethod
+    def averaged(cls) -> dict[str, str]:
+        """Each parameter such as `enrolled_vector`, with the name of what it is the mean of."""
+        names = cls.user_code.inputs("apply")
+        return {name: name.removeprefix(f"{ENROLLED}_") for name in names if name.startswith(f"{ENROLLED}_")}
 
-    def _test_parameters(self) -> list[str]:
-        return [name for name in self.parameters("apply") if not name.startswith(ENROLLED) and name != "model"]
+    def _of_the_test(self) -> dict[str, str]:
+        others = (ENROLLED, MODEL, *self.averaged())
+        return {name: name.removeprefix("test_") for name in self.user_code.inputs("apply") if name not in others}
 
-
-def _mean(fact: str, utterances: Sequence[Observation]) -> Array:
-    """Over a speaker's frames, or over their utterances."""
-    values = [each[fact] for each in utterances]
-    return np.mean(np.concatenate(values) if fact in FRAME_FACTS else values, axis=0)
+    def _score(self, speaker: Facts, test: Observation, model: Prepared) -> float:
+        names = self._of_the_test()
+        heard = self._values(names.values(), test, model.shared)
+        score = model.instance.call("apply", speaker | {parameter: heard[name] for parameter, name in names.items()})
+        return float(numbers(self.user_code, score, "a score", ()))

@@ -1,0 +1,57 @@
+import sys
+import warnings
+from contextlib import chdir
+
+import pytest
+
+import locutor
+from locutor.methods import facts, registry
+from locutor.methods.plugins import loading
+
+
+@pytest.fixture(autouse=True)
+def forget_plugins(monkeypatch):
+    """Leaves the registry and the vocabulary as they were. A test may call it sooner, to act as a fresh process."""
+    registry.methods_in("mask")
+    tables = [registry._BY_NAME, registry._BY_CLASS, loading._loaded]
+    tables += [facts.FRAME_FACTS, facts.UTTERANCE_FACTS, facts.DESCRIPTIONS]
+    before = [dict(table) for table in tables]
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def forget():
+        for table, content in zip(tables, before, strict=True):
+            table.clear()
+            table.update(content)
+
+    yield forget
+    forget()
+
+
+@pytest.fixture(scope="session")
+def speech(tiny, tmp_path_factory):
+    with chdir(tmp_path_factory.mktemp("speech")):
+        return locutor.read_corpus(tiny)
+
+
+@pytest.fixture(scope="session")
+def train(speech):
+    def trained(**settings):
+        with warnings.catch_warnings(action="ignore", category=locutor.Caveat):
+            return locutor.train(speech, {"ubm": {"gaussians": 8}, **settings})
+
+    return trained
+
+
+@pytest.fixture(scope="session")
+def scores_of(speech):
+    def scored(system):
+        found = system.score(system.enrol(speech.enrolments), speech.tests)
+        return found.raw if found.llr is None else found.llr
+
+    return scored
+
+
+@pytest.fixture(scope="session")
+def scores(train, scores_of):
+    """The (speakers, tests) scores of a system's settings."""
+    return lambda **settings: scores_of(train(**settings))
