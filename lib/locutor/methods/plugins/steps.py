@@ -92,7 +92,8 @@ class PlainStep(Plain, Step):
             if name in shared:
                 return shared[name]
             if (fact := fact_named(name)) not in observation:  # where no system was planned, as in `locutor degrade`
-                raise self.user_code.fault(unknown("input", name, (x.removeprefix("label:") for x in observation)))
+                absent = f"it reads `{name}`, which only a whole system gives"
+                raise self.user_code.fault(absent if fact in DESCRIPTIONS else unknown("input", name, DESCRIPTIONS))
             return observation[fact]
 
         return {name: value(name) for name in parameters if name != MODEL}
