@@ -1,10 +1,12 @@
 """What the compiled loops share: their compiler settings, and an exponential that vectorises."""
 
+import hashlib
 from collections.abc import Callable
 from typing import Any
 
 import numba
 import numpy as np
+from numba.extending import is_jitted
 
 from locutor.arrays import Array
 from locutor.sources import code_of, source_of
@@ -31,9 +33,11 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
 
 
 def _source_digest(namespace: dict[str, Any]) -> str:
-    """Found once each time that a module is run."""
+    """Found once each time that a module is run. The kernels that it imports may be older than their files."""
     if "__source_digest__" not in namespace:
-        namespace["__source_digest__"] = code_of(source_of(namespace["__name__"])).digest()[:12]
+        imported = [each.__qualname__ for each in namespace.values() if is_jitted(each)]
+        text = " ".join([code_of(source_of(namespace["__name__"])).digest(), *imported])
+        namespace["__source_digest__"] = hashlib.sha256(text.encode()).hexdigest()[:12]
     return namespace["__source_digest__"]
 
 

@@ -15,6 +15,7 @@ from locutor.errors import Refusal
 from locutor.files import write_text
 
 LEDGER = ".locutor.json"
+LOCAL_LEDGER = ".locutor-local.json"  # a copy that git ignores, so that a checkout does not disown the ignored files
 STAGING = ".locutor-partial"
 
 
@@ -36,33 +37,47 @@ class Ledger:
     files: Mapping[str, str] = field(default_factory=dict)  # digests by relative path; two while one is being replaced
 
     @classmethod
-    def read(cls, folder: Path) -> "Ledger | None":
+    def read(cls, folder: Path, name: str = LEDGER) -> "Ledger | None":
         try:
-            saved = json.loads((folder / LEDGER).read_bytes())
+            saved = json.loads((folder / name).read_bytes())
             return cls(Origin(**saved["origin"]), saved["details"], saved["files"])
-        except (FileNotFoundError, NotADirectoryError, ValueError):
+        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
             return None
 
     def write(self, folder: Path) -> None:
-        write_text(folder / LEDGER, json.dumps(asdict(self), indent=1) + "\n")
+        for name in (LEDGER, LOCAL_LEDGER):
+            write_text(folder / name, json.dumps(asdict(self), indent=1) + "\n")
 
-    def is_in_place(self, folder: Path) -> bool:
-        return self == Ledger.read(folder) and all((folder / name).exists() for name in self.files)
+    def is_in_place(self, folder: Path, unedited: bool = False) -> bool:
+        return self == Ledger.read(folder) and all(
+            _is_ours(folder / name, digest) if unedited else (folder / name).exists()
+            for name, digest in self.files.items()
+        )
+
+
+def ledger_of(folder: Path) -> Ledger:
+    """Of a folder that has just been published."""
+    ledger = Ledger.read(folder)
+    assert ledger
+    return ledger
 
 
 def conflicts(folder: Path, names: Iterable[str], origin: Origin) -> list[str]:
-    """Why writing these files would lose something."""
-    ledger, faults = Ledger.read(folder), []
+    """Why writing these files would lose something. A folder has one ledger, so it serves one origin."""
+    ledger = Ledger.read(folder)
+    foreign = ledger.files if ledger and not ledger.origin.matches(origin) else ()
+    if found := [folder / name for name in foreign if _exists(folder / name)]:
+        return [f"{found[0]} was made from another corpus or other settings."]
+    written, faults = _written(folder), []
     for name in names:
-        if not _exists(path := folder / name):
-            continue
-        if not ledger or name not in ledger.files:
+        path = folder / name
+        if blocking := [folder / x for x in Path(name).parents if _exists(folder / x) and not (folder / x).is_dir()]:
+            faults.append(f"{blocking[0]} is in the way of a folder.")
+        elif _exists(path) and name not in written:
             faults.append(f"{path} exists, and locutor has no record of writing it.")
-        elif not ledger.origin.matches(origin):
-            faults.append(f"{path} was made from another corpus or other settings.")
-        elif not _is_ours(path, ledger.files[name]):
+        elif _exists(path) and not _is_ours(path, written[name]):
             faults.append(f"{path} has been edited since locutor wrote it.")
-    return faults
+    return list(dict.fromkeys(faults))
 
 
 def refuse_conflicts(folder: Path, names: Iterable[str], origin: Origin) -> None:
@@ -73,7 +88,7 @@ def refuse_conflicts(folder: Path, names: Iterable[str], origin: Origin) -> None
 @contextmanager
 def publishing(folder: Path, ledger: Ledger, overwrite: bool = False) -> Iterator[Path]:
     """Yield an empty folder to write in. Once the block has succeeded, its files take the place of our earlier ones."""
-    staging = folder / STAGING
+    staging, is_new = folder / STAGING, not folder.exists()
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir(parents=True)
     try:
@@ -85,15 +100,14 @@ def publishing(folder: Path, ledger: Ledger, overwrite: bool = False) -> Iterato
         _move_in(staging, folder, written)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
-        with suppress(OSError):
-            folder.rmdir()  # if a failure left it empty
+        if is_new and not any(folder.iterdir()):
+            folder.rmdir()
 
 
 def _move_in(staging: Path, folder: Path, new: Ledger) -> None:
     """While files are being swapped, the ledger owns both the old and the new, so that a killed run can be repeated."""
-    old = earlier.files if (earlier := Ledger.read(folder)) else {}
-    both = {name: f"{old.get(name, '')} {new.files.get(name, '')}".strip() for name in (*old, *new.files)}
-    Ledger(new.origin, {}, both).write(folder)
+    old = _written(folder)
+    Ledger(new.origin, {}, _either(old, new.files)).write(folder)
     for name in new.files:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (staging / name).replace(folder / name)
@@ -103,6 +117,19 @@ def _move_in(staging: Path, folder: Path, new: Ledger) -> None:
             with suppress(OSError):
                 path.parent.rmdir()
     new.write(folder)
+
+
+def _written(folder: Path) -> Mapping[str, str]:
+    """The digests that our files may have. After a checkout, some are as they were committed and some as made here."""
+    ledger, local = Ledger.read(folder), Ledger.read(folder, LOCAL_LEDGER)
+    if ledger and local and local.origin.matches(ledger.origin):
+        return _either(ledger.files, local.files)
+    return ledger.files if ledger else {}
+
+
+def _either(first: Mapping[str, str], second: Mapping[str, str]) -> dict[str, str]:
+    digests = {name: f"{first.get(name, '')} {second.get(name, '')}".split() for name in (*first, *second)}
+    return {name: " ".join(dict.fromkeys(own)) for name, own in digests.items()}
 
 
 def _exists(path: Path) -> bool:

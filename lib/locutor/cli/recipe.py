@@ -19,14 +19,14 @@ def run(context: typer.Context) -> None:
     """Run experiments in this folder, on all cores.
 
     Settings come from ./config.yaml, then each --configfile FILE, then --config KEY=VALUE ... Other options go on to
-    Snakemake, such as -n, -c 1 or --profile slurm. Results of another corpus or other settings, and files of your own,
-    are overwritten only with --replace.
+    Snakemake, such as -n, -c 1 or --profile slurm. Results of another corpus or other settings stay, and the new ones get
+    a folder of their own. --replace overwrites those under the `name` that you give, and files that you have edited.
 
     \b
     Example:
       locutor run --config corpus=my/speech 'run=[mf]' 'sweep={ubm.gaussians: [64, 256]}'
     """
-    from locutor.engine.cache import lock_cache
+    from locutor.engine.cache import Cache, lock_cache
     from locutor.recipe.arguments import INFORMATIVE, Arguments
     from locutor.recipe.config import Config
     from locutor.recipe.launcher import graph_for, launch
@@ -43,13 +43,13 @@ def run(context: typer.Context) -> None:
     graph, informative = graph_for(arguments), arguments.has(INFORMATIVE)
     command = shlex.join([*os.environ.get("LOCUTOR_COMMAND", "locutor run").split(), *context.args])
     whole = WholeRun.of(Plan(Config.of(arguments.settings), graph, informative), command, arguments.overwrite)
-    targets = whole.targets(arguments.targets)
+    targets = whole.targets(list(map(Path, arguments.targets)))
     whole.say_notes()
     if informative:
         raise typer.Exit(launch(graph, targets, arguments, whole.experiment_folders))
     whole.start()
     launch(graph, targets, arguments)
-    if whole.page in targets:
+    if whole.page in targets and Cache().has(whole.page):  # not after Snakemake's --until
         print_headline(whole.folder, list(whole.reports))
 
 

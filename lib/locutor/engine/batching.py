@@ -16,7 +16,7 @@ from locutor.engine.graph import Graph
 from locutor.engine.jobs import FOLDER, Job, Schedule, marker
 from locutor.engine.sets import cuts
 from locutor.engine.stage import RULES, Ref
-from locutor.engine.worker import Batch
+from locutor.engine.worker import Batch, Snapshot
 from locutor.files import write_text
 
 SMALLEST_JOB = 1000  # in cost: less work than this does not repay starting a process
@@ -60,15 +60,15 @@ def write_jobs(
                 write_text(Path(marker(name)), "")
             _batch(graph, [ref for ref in refs if ref in pending or execution.force], execution).save(name)
             jobs[name] = _job(graph, refs, sorted(parents), max(execution.width // len(batches), 1))
-    (schedule := Schedule(jobs, list(results))).save()
+    (schedule := Schedule(jobs, execution.width, list(results))).save()
     return schedule, [ref for ref in stages if ref in pending]
 
 
 def _unfinished(graph: Graph, stages: Sequence[Ref[Any]], cache: Cache) -> set[Ref[Any]]:
-    def is_finished(ref: Ref[Any]) -> bool:
-        return cache.has(ref) and graph.nodes[ref].stage.is_intact(partial(cache.load, ref))
-
-    return {ref for ref in stages if not is_finished(ref)}
+    """Those that are absent, those whose files outside the cache are gone, and those that read such files."""
+    absent = {ref for ref in stages if not cache.has(ref)}
+    damaged = {x for x in stages if x not in absent and not graph.nodes[x].stage.is_intact(partial(cache.load, x))}
+    return absent | damaged | {ref for ref in stages if not damaged.isdisjoint(graph.nodes[ref].parents)}
 
 
 def _write_inputs(graph: Graph, targets: Collection[Ref[Any]], pending: set[Ref[Any]], cache: Cache) -> None:
@@ -76,7 +76,8 @@ def _write_inputs(graph: Graph, targets: Collection[Ref[Any]], pending: set[Ref[
         if ref in graph.given and not cache.has(ref):
             cache.save(ref, graph.given[ref])
         elif ref in pending:
-            (cache.folder(ref) / "done.json").unlink(missing_ok=True)
+            for leftover in (cache.folder(ref) / "done.json", *cache.folder(ref).glob(".partial-*")):
+                leftover.unlink(missing_ok=True)
             write_text(cache.folder(ref) / "stage.json", graph.nodes[ref].description.text)
 
 
@@ -120,4 +121,5 @@ def _batch(graph: Graph, refs: Sequence[Ref[Any]], execution: Execution) -> Batc
     nodes = [graph.nodes[ref] for ref in refs]
     files = {file for group in {x for node in nodes for x in (node.sources, node.description.files)} for file in group}
     signatures = {file: graph.fingerprints.signatures[file] for file in files}
-    return Batch(execution.plugins, signatures, [(ref, node.stage) for ref, node in zip(refs, nodes, strict=True)])
+    snapshot = Snapshot(signatures, {} if graph.environment else graph.fingerprints.versions)
+    return Batch(execution.plugins, snapshot, [(ref, node.stage) for ref, node in zip(refs, nodes, strict=True)])

@@ -45,6 +45,7 @@ class Fingerprints:
     """Describes frozen values, and remembers how each file was when it first looked."""
 
     signatures: dict[Path, str] = field(default_factory=dict)
+    versions: dict[str, str] = field(default_factory=dict)  # of the libraries, by the names that import them
     _described: dict[int, tuple[object, Description]] = field(default_factory=dict)  # holds the value, and so its id
     _code: dict[frozenset[str], tuple[str, frozenset[Path]]] = field(default_factory=dict)
 
@@ -74,7 +75,8 @@ class Fingerprints:
             code = code_of(file for module in modules for file in source_of(module))
             self._signatures_of(code.files)
             libraries = sorted(code.libraries.union(*(COMPANIONS.get(each, ()) for each in code.libraries)))
-            versions = [platform.python_version(), *map(library_version, libraries)]
+            self.versions |= {name: library_version(name) for name in libraries}
+            versions = [platform.python_version(), *(self.versions[name] for name in libraries)]
             self._code[modules] = digest(json.dumps([code.digest(), libraries, versions])), code.files
         return self._code[modules]
 

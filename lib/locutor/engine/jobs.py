@@ -29,6 +29,7 @@ class Job:
 @dataclass(frozen=True)
 class Schedule:
     jobs: Mapping[str, Job]  # by `<rule>/<batch>`
+    width: int  # the jobs that it was cut for running at once
     results: list[str] = field(default_factory=list)  # the experiments' folders, for Snakemake's own report
 
     def inputs(self, rule: str) -> Callable[[Any], list[str]]:
@@ -55,7 +56,7 @@ class Schedule:
     @classmethod
     def load(cls) -> Self:
         saved = json.loads(SCHEDULE.read_bytes())
-        return cls({name: Job(**job) for name, job in saved["jobs"].items()}, saved["results"])
+        return cls({name: Job(**job) for name, job in saved["jobs"].items()}, saved["width"], saved["results"])
 
 
 def marker(job: str) -> str:

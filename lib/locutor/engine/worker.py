@@ -7,11 +7,12 @@ import sys
 import time
 import traceback
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from locutor.engine.cache import Cache, Record
+from locutor.engine.fingerprints import Fingerprints, library_version
 from locutor.engine.jobs import FOLDER
 from locutor.engine.stage import Ref, Runtime, Stage, collected_caveats
 from locutor.errors import Refusal
@@ -20,24 +21,49 @@ from locutor.methods.plugins.loading import explain, load_plugins
 
 
 @dataclass(frozen=True)
+class Snapshot:
+    """What a batch's stages rest on, as it was when they were fingerprinted.
+
+    A value from edited code or input would be stored under the fingerprint of the old, and served ever after.
+    """
+
+    signatures: Mapping[Path, str]  # of the source and input files
+    versions: Mapping[str, str]
+
+    def check_libraries(self) -> None:
+        _refuse_changes([name for name, version in self.versions.items() if library_version(name) != version])
+
+    def check_files(self, stage: Stage[Any] | None = None) -> None:
+        """Also that the stage has found no new file, as it may in a folder of noises."""
+        found = Fingerprints().describe(stage).files - self.signatures.keys()
+        _refuse_changes([*found, *(file for file, before in self.signatures.items() if signature(file) != before)])
+
+
+def _refuse_changes(changed: Sequence[Path | str]) -> None:
+    if changed:
+        raise Refusal(f"{min(changed)} changed during the run. The same command goes on with the new one.")
+
+
+@dataclass(frozen=True)
 class Batch:
     plugins: Sequence[Path]
-    signatures: Mapping[Path, str]  # of the source and input files, as they were fingerprinted
+    snapshot: Snapshot
     stages: Sequence[tuple[Ref[Any], Stage[Any]]]
 
     def save(self, job: str) -> None:
         with atomically(FOLDER / f"{job}.job") as partial, partial.open("wb") as file:
-            for part in (self.plugins, self.signatures, self.stages):
+            for part in (self.plugins, astuple(self.snapshot), self.stages):
                 pickle.dump(part, file)
 
     @classmethod
     def load(cls, path: Path) -> Self:
         """The stages come last, since they may be made of the plug-ins' classes."""
         with path.open("rb") as file:
-            plugins, signatures = pickle.load(file), pickle.load(file)
-            _check_unchanged(signatures)
+            plugins, snapshot = pickle.load(file), Snapshot(*pickle.load(file))
+            snapshot.check_libraries()
+            snapshot.check_files()
             load_plugins(plugins)
-            return cls(plugins, signatures, pickle.load(file))
+            return cls(plugins, snapshot, pickle.load(file))
 
     def run(self, threads: int) -> None:
         cache = Cache()
@@ -47,17 +73,11 @@ class Batch:
             try:
                 with collected_caveats() as caveats:
                     value = stage.run(runtime)
-                _check_unchanged(self.signatures)
+                self.snapshot.check_files(stage)
                 cache.save(ref, value, Record(caveats, round(time.process_time() - start, 2), _peak_mb()))
             except Exception as error:
                 error.add_note(f"That was in the stage {cache.folder(ref)}.")
                 raise
-
-
-def _check_unchanged(signatures: Mapping[Path, str]) -> None:
-    """A value from edited code or input would be stored under the fingerprint of the old, and served ever after."""
-    if changed := [file for file, before in signatures.items() if signature(file) != before]:
-        raise Refusal(f"{min(changed)} changed during the run. The same command goes on with the new file.")
 
 
 def _peak_mb() -> int:

@@ -3,9 +3,12 @@
 from locutor.arrays import Array
 from locutor.errors import Refusal
 from locutor.features.silence import without_silence
+from locutor.files import signature
 from locutor.io import audio
 from locutor.io.utterance import Utterance
 from locutor.methods.facts import Facts, labelled, recording
+
+CHANGED = "the audio has changed since the corpus was checked. Start again."
 
 
 def load_audio(utterance: Utterance, facts: set[str]) -> Facts:
@@ -15,11 +18,13 @@ def load_audio(utterance: Utterance, facts: set[str]) -> Facts:
         return labelled(labels)
     if "channels" in facts:
         channels, rate = audio.read_channels(utterance.path)
+        if utterance.signature and utterance.signature != signature(utterance.path):
+            raise Refusal(f"{utterance.path}: {CHANGED}")
         segment = slice(round(utterance.start * rate), utterance.end and round(utterance.end * rate))
         return observation_of(channels[segment], rate) | labelled(labels)
     samples, rate = audio.read(utterance)
     if utterance.digest and utterance.digest != audio.samples_digest(samples):
-        raise Refusal(f"{utterance.path}: the audio has changed since the corpus was checked. Start again.")
+        raise Refusal(f"{utterance.path}: {CHANGED}")
     return observation_of(samples, rate) | labelled(labels)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from locutor.errors import CAUTION
 from locutor.io.utterance import Utterance
 from locutor.methods.ubm import Ubm
-from locutor.pipeline.settings import Settings
+from locutor.pipeline.settings import Settings, layered, merged
 
 SAMPLE_GAUSSIANS = 64  # the built-in sample only has to show that the code runs
 SECONDS_PER_GAUSSIAN = 1  # twice the least that training accepts, since a development fold trains on two thirds
@@ -19,9 +19,11 @@ class CorpusDefaults:
     caution: str = ""
 
     def cautions(self, layers: Iterable[Settings]) -> list[str]:
-        """The caution, unless one of the layers above these defaults sets the UBM's size itself."""
-        ubms = [layer["ubm"] for layer in layers if "ubm" in layer]
-        chosen = any(isinstance(ubm, Mapping) and "gaussians" in ubm for ubm in ubms)
+        """The caution, unless the layers above these defaults set the UBM's size, in each member of a fusion."""
+        own = layered(*({key: x for key, x in layer.items() if key != "preset"} for layer in layers))
+        members = own["fuse"] if isinstance(own.get("fuse"), list) and own["fuse"] else [{}]
+        ubms = [merged(own, member).get("ubm") for member in members]
+        chosen = all(isinstance(ubm, Mapping) and "gaussians" in ubm for ubm in ubms)
         return [self.caution] if self.caution and not chosen else []
 
 

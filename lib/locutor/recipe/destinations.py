@@ -1,23 +1,29 @@
 """Where a run's results and Kaldi folders go, so that they replace nothing but their own earlier selves."""
 
+import hashlib
 import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from locutor.corpus.kaldi_folders import write_data_folders
+from locutor.corpus.load import Corpus
+from locutor.corpus.protocol.split import Split
 from locutor.corpus.settings import CorpusSettings
 from locutor.engine.cache import EXP
 from locutor.engine.fingerprints import digest
 from locutor.errors import Refusal
-from locutor.owned import Ledger, Origin, conflicts, publishing
-from locutor.recipe.config import PAGE, folder_name
+from locutor.owned import STAGING, Ledger, Origin, conflicts, publishing
+from locutor.recipe.config import PAGE
 from locutor.recipe.plan import DATA, Plan, Study
 from locutor.recipe.presentation import Presentation
 
 RESULTS = Path("results")
+SPARE_DATA = EXP / "locutor-data"
+SAMPLED_BYTES = 65536  # of each outside file, to tell it from another of its name and size
 PLACES = ("corpus", "background", "trials", "enrolment")
 SIGNS_OF_RESULTS = ("metrics.tsv", "README.md")
 # These decide which experiments run, or reach only some of them. An experiment's own origin covers what it uses.
@@ -40,9 +46,10 @@ def choose_destination(plan: Plan, overwrite: bool) -> Destination:
         return usual
     if config.name:
         raise Refusal(f"{fault} Choose another `name`, or give --replace.")
-    for suffix in (run.location, digest(repr(origins))):
-        other = Destination(RESULTS / folder_name(f"{usual.folder.name[:70]}-{suffix[:6]}"), run, origins)
-        if not next(_losses(other), ""):
+    stem = usual.folder.name[:70]
+    earlier = filter(Ledger.read, sorted(RESULTS.glob(f"{stem}-{'[0-9a-f]' * 6}")))  # where it went before it was moved
+    for folder in (*earlier, *(RESULTS / f"{stem}-{suffix[:6]}" for suffix in (run.location, digest(repr(origins))))):
+        if not next(_losses(other := Destination(folder, run, origins)), ""):
             print(f"{fault} So these results go to {other.folder}.", file=sys.stderr)
             return other
     raise Refusal(f"{fault} Give these results a `name`.")
@@ -51,6 +58,8 @@ def choose_destination(plan: Plan, overwrite: bool) -> Destination:
 def _losses(destination: Destination) -> Iterator[str]:
     folder, ledgers = destination.folder, filter(None, map(Ledger.read, destination.folder.glob("*/")))
     earlier = [Origin(each.details["run"], each.details["run_location"]) for each in ledgers if each.details]
+    if folder.is_file():
+        yield f"{folder} is a file."
     if page := Ledger.read(folder):
         earlier = [page.origin] * bool(earlier)  # it is the latest run's, and stands for nothing without experiments
     elif (folder / PAGE).exists():
@@ -87,30 +96,46 @@ def _experiment_origin(plan: Plan, name: str, run: Origin) -> Origin:
         file for ref in graph.stages(plan.experiments[name].stages()) for file in graph.nodes[ref].description.files
     }
     files -= {Path(each.path) for each in plan.study.corpus.utterances.values()} if files else set()
-    sizes, folders = sorted((x.name, x.stat().st_size) for x in files), sorted({str(x.parent) for x in files})
-    return Origin(_digest(run.content, own, sizes), _digest(run.location, own, folders))
+    places = [_place(config.noises), _place(config.impulse_responses)] if files else []
+    return Origin(_digest(run.content, own, sorted(map(_sampled, files))), _digest(run.location, own, places))
+
+
+def _sampled(file: Path) -> tuple[str, int, str]:
+    with file.open("rb") as opened:
+        return file.name, file.stat().st_size, hashlib.sha256(opened.read(SAMPLED_BYTES)).hexdigest()
 
 
 def write_kaldi_folders(plan: Plan, name: str) -> None:
-    """Under data/<name>/, or in the cache if that lies in a corpus or holds anything else."""
+    """Under data/<name>/, or in the cache if that holds anything else. Never in a corpus, nor over one."""
     study, origin = plan.study, run_origin(plan.study)
-    corpora = [Path(place) for key in ("corpus", "background") if (place := _place(getattr(study.config, key)))]
+    inputs = [Path(place) for key in PLACES if (place := _place(getattr(study.config, key)))]
+
+    def is_apart(folder: Path) -> bool:
+        return not any(folder.resolve().is_relative_to(x) or x.is_relative_to(folder.resolve()) for x in inputs)
+
     for index, (protocol, planner) in enumerate(study.divisions.values()):
-        folder = DATA / name / (f"protocol-{index + 1}" if index else "")
+        usual, spare = (top / name / (f"protocol-{index + 1}" if index else "") for top in (DATA, SPARE_DATA))
         ledger = Ledger(origin, {"sets": _digest(origin.location, origin.content, str(planner.sets[0].trials))})
-        in_corpus = any(folder.resolve().is_relative_to(x) or x.is_relative_to(folder.resolve()) for x in corpora)
-        if in_cache := in_corpus or not _is_free(DATA / name, folder, origin):
-            folder = EXP / "locutor-data" / folder.relative_to(DATA)
-        if not ((earlier := Ledger.read(folder)) and earlier.details == ledger.details and earlier.is_in_place(folder)):
-            with publishing(folder, ledger, overwrite=in_cache) as fresh:
-                write_data_folders(study.corpus, protocol.evaluation, fresh)
-            if in_cache:
-                print(f"{DATA / name} is left as it is. This run's Kaldi folders are in {folder}.", file=sys.stderr)
+        if is_apart(usual) and _is_free(DATA / name, usual, origin):
+            with suppress(Refusal, PermissionError):  # a user's file has a name that we need, or data/ is read-only
+                _publish_sets(study.corpus, protocol.evaluation, usual, ledger, overwrite=False)
+                continue
+        if is_apart(spare):
+            _publish_sets(study.corpus, protocol.evaluation, spare, ledger, overwrite=True)
+            print(f"{usual} is left as it is. This run's Kaldi folders are in {spare}.", file=sys.stderr)
+
+
+def _publish_sets(corpus: Corpus, split: Split, folder: Path, ledger: Ledger, overwrite: bool) -> None:
+    if not ((earlier := Ledger.read(folder)) and earlier.details == ledger.details and earlier.is_in_place(folder)):
+        with publishing(folder, ledger, overwrite) as fresh:
+            write_data_folders(corpus, split, fresh)
 
 
 def _is_free(top: Path, folder: Path, origin: Origin) -> bool:
+    """A `segments` of the user's would no longer fit the `wav.scp` beside it. A killed run may leave only staging."""
     if not (ledger := Ledger.read(folder)):
-        return not folder.exists() and (not top.exists() or bool(Ledger.read(top))) and not DATA.is_file()
+        is_unused = not folder.exists() or [path.name for path in folder.glob("*")] == [STAGING]
+        return is_unused and (folder == top or not top.exists() or bool(Ledger.read(top))) and not DATA.is_file()
     ours = {folder / name for name in ledger.files}
     return not conflicts(folder, ledger.files, origin) and all(path in ours for path in folder.glob("*/segments"))
 

@@ -1,27 +1,30 @@
 """Running a graph through Snakemake, with its progress and its jobs' own messages on the terminal."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from locutor.engine.batching import Execution, write_jobs
 from locutor.engine.cache import EXP, Cache, lock_cache
 from locutor.engine.graph import Graph
-from locutor.engine.jobs import FOLDER
+from locutor.engine.jobs import FOLDER, SCHEDULE, Schedule
 from locutor.engine.stage import Ref
 from locutor.errors import Refusal
+from locutor.files import signature
 from locutor.methods.plugins.loading import load_plugins
 from locutor.progress import progress
-from locutor.recipe.arguments import CONDA, DRY_RUN, FORCING, INFORMATIVE, VERBOSE, Arguments
+from locutor.recipe.arguments import CORES, DRY_RUN, FORCING, INFORMATIVE, REPORT, VERBOSE, Arguments
 from locutor.recipe.config_files import HOME
 
 LOG = EXP / "snakemake.log"
+SNAKEMAKE_STATE = Path(".snakemake")
 POLL_SECONDS = 0.5
 PATIENCE_SECONDS = 60  # for Snakemake to cancel its jobs on a cluster
 
@@ -31,26 +34,52 @@ def new_graph(use_conda: bool) -> Graph:
 
 
 def graph_for(arguments: Arguments) -> Graph:
-    return new_graph(arguments.has(CONDA))
+    return new_graph(arguments.uses_conda)
 
 
 def launch(graph: Graph, targets: Collection[Ref[Any]], arguments: Arguments, results: Sequence[str] = ()) -> int:
     """Compute the targets, unless the cache has them. Returns Snakemake's status where it was only asked to inform."""
-    execution = Execution(
-        arguments.width, load_plugins(arguments.settings.get("plugins") or ()), arguments.has(FORCING)
-    )
-    schedule, pending = write_jobs(graph, targets, execution, results)
+    plugins, force = load_plugins(arguments.settings.get("plugins") or ()), arguments.has(FORCING)
+    schedule, pending = write_jobs(graph, targets, Execution(_width(arguments), plugins, force), results)
+    arguments, stages = _with_markers(arguments, schedule), graph.stages(targets)
     if arguments.has(DRY_RUN):
-        print(f"{len(pending):,} of {len(graph.stages(targets)):,} stages are to be computed.", flush=True)
-    if arguments.has(INFORMATIVE | VERBOSE):
+        print(f"{len(pending):,} of {len(stages):,} stages are not in the cache.", flush=True)
+    if arguments.has(INFORMATIVE):
+        return _inform(arguments)
+    if arguments.has(VERBOSE):
         with _snakemake(arguments, None) as process:
-            status = process.wait()
-        if status and not arguments.has(INFORMATIVE):
-            raise Refusal("the run failed. The same command resumes it.")
-        return status
-    if pending or execution.force:
-        _run_quietly(arguments, pending, _JobLogs([FOLDER / f"{job}.log" for job in schedule.jobs]))
+            if process.wait():
+                raise Refusal("the run failed. The same command resumes it.")
+    elif pending or force:
+        title = f"Computing up to {len(stages):,} stages" if force else f"Computing {len(pending):,} stages"
+        logs = _JobLogs([FOLDER / f"{job}.log" for job in schedule.jobs])
+        _run_quietly(arguments, title, stages if force else pending, logs)
     return 0
+
+
+def _width(arguments: Arguments) -> int:
+    """Snakemake's report finds the jobs' times only if the stages are batched as they were in the run."""
+    return Schedule.load().width if arguments.has(REPORT) and SCHEDULE.exists() else arguments.width
+
+
+def _with_markers(arguments: Arguments, schedule: Schedule) -> Arguments:
+    """Snakemake knows no file under results/, only the markers of the jobs that write them."""
+    if not (files := arguments.targets):
+        return arguments
+    return replace(
+        arguments, options=[x for word in arguments.options for x in (schedule.last() if word in files else [word])]
+    )
+
+
+def _inform(arguments: Arguments) -> int:
+    """Snakemake always makes its folder, in which a dry run has nothing to keep."""
+    is_needless = arguments.has(DRY_RUN) and not os.path.lexists(SNAKEMAKE_STATE)
+    try:
+        with _snakemake(arguments, None) as process:
+            return process.wait()
+    finally:
+        if is_needless:
+            shutil.rmtree(SNAKEMAKE_STATE, ignore_errors=True)
 
 
 @dataclass
@@ -60,30 +89,31 @@ class _JobLogs:
     paths: Sequence[Path]
     shown: dict[Path, int] = field(default_factory=dict)  # bytes
 
-    def relay(self) -> None:
-        for path in filter(Path.exists, self.paths):
-            with path.open("rb") as file:
+    def relay(self, ended: bool) -> None:
+        """Only whole lines until the run has ended, so that those of two jobs do not mingle."""
+        for path in self.paths:
+            with suppress(FileNotFoundError), path.open("rb") as file:
                 file.seek(self.shown.get(path, 0))
-                if lines := b"".join(file.read().rpartition(b"\n")[:2]):
-                    print(lines.decode(errors="replace"), end="", file=sys.stderr, flush=True)
-                    self.shown[path] = self.shown.get(path, 0) + len(lines)
+                if text := file.read() if ended else b"".join(file.read().rpartition(b"\n")[:2]):
+                    print(text.decode(errors="replace").removesuffix("\n"), file=sys.stderr, flush=True)
+                    self.shown[path] = self.shown.get(path, 0) + len(text)
 
     def explain_failure(self) -> bool:
         return any(not path.with_suffix(".done").exists() for path in self.shown)
 
 
-def _run_quietly(arguments: Arguments, pending: Sequence[Ref[Any]], logs: _JobLogs) -> None:
-    waiting = [Cache().folder(ref) / "done.json" for ref in pending]
+def _run_quietly(arguments: Arguments, title: str, pending: Sequence[Ref[Any]], logs: _JobLogs) -> None:
+    waiting = {path: signature(path) for path in (Cache().folder(ref) / "done.json" for ref in pending)}
     with (
         LOG.open("w") as log,
-        progress(f"Computing {len(pending):,} stages") as show,
+        progress(title) as show,
         _snakemake(arguments, log.fileno()) as process,
     ):
         while process.returncode is None:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(POLL_SECONDS)
-            waiting = [path for path in waiting if not path.exists()]
-            logs.relay()
+            waiting = {path: before for path, before in waiting.items() if signature(path) == before}
+            logs.relay(ended=process.returncode is not None)
             show(len(pending) - len(waiting), len(pending))
     if process.returncode:
         ending = [] if logs.explain_failure() else LOG.read_text(encoding="utf-8", errors="replace").splitlines()[-25:]
@@ -101,7 +131,7 @@ def _snakemake(arguments: Arguments, output: int | None) -> Iterator[subprocess.
     command = [
         *(sys.executable, "-P", "-m", "snakemake", "--config", "planned=yes"),
         *("--snakefile", str(HOME / "Snakefile")),  # ends the list of settings, which would swallow a target
-        *(() if arguments.cores or arguments.has({"--profile"}) else ("--cores", "all")),
+        *(() if arguments.has(CORES) else ("--cores", "all")),
         *options,
     ]
     environment = os.environ | {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}

@@ -23,7 +23,7 @@ def plan_jobs(given: Settings, use_conda: bool, dry_run: bool) -> Callable[[], N
     try:
         lock_cache()
         usual = Path("config.yaml") if Path("config.yaml").is_file() else HOME / "config.yaml"
-        settings, options = combined([read_usual_config(usual), given]), Arguments({}, sys.argv[1:], [], False)
+        settings, options = combined([read_usual_config(usual), given]), Arguments({}, sys.argv[1:])
         overwrite = str(settings.pop("replace", "")).lower() == "true"
         config, graph = Config.of(settings), new_graph(use_conda)
         run = WholeRun.of(Plan(config, graph, dry_run), "snakemake", overwrite)

@@ -1,6 +1,7 @@
 """Which code and libraries made a result."""
 
 import platform
+import shutil
 import subprocess
 from importlib.metadata import version
 
@@ -18,7 +19,7 @@ def made_with() -> dict[str, str]:
 
 
 def _commit() -> str:
-    if not (CHECKOUT / ".git").exists():
+    if not (CHECKOUT / ".git").exists() or not shutil.which("git"):
         return "not run from a checkout"
 
     def git(*arguments: str) -> str:

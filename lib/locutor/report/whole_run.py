@@ -13,7 +13,8 @@ from locutor.recipe.cleaning import record_use
 from locutor.recipe.config import PAGE
 from locutor.recipe.destinations import choose_destination, write_kaldi_folders
 from locutor.recipe.plan import Plan
-from locutor.report.stages import Page, Report
+from locutor.report.experiment_stage import Report
+from locutor.report.page_stage import Page
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
-"""The two stages that write under `results/`. The planner imports this module, so the heavy imports wait for a job."""
+"""The stage that writes an experiment's results. The planner imports it, so the heavy imports wait for a job."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -9,7 +9,7 @@ from locutor.engine.stage import Demand, Ref, Runtime, Stage, Store
 from locutor.errors import Refusal
 from locutor.metrics.settings import MetricSettings
 from locutor.metrics.trials import Trials
-from locutor.owned import Ledger, Origin, publishing
+from locutor.owned import Ledger, Origin, ledger_of, publishing
 from locutor.recipe.handover import PlannedExperiment, PlannedRow
 from locutor.report.provenance import made_with
 from locutor.report.row import Row
@@ -49,54 +49,11 @@ class Report(Stage[Ledger]):
         details = {"run": self.run_origin.content, "run_location": self.run_origin.location, **made_with()}
         with publishing(self.folder, Ledger(self.origin, details), self.overwrite) as fresh:
             write_experiment(fresh, self.folder.name, planned.presentation, rows, self.metrics, context)
-        return _ledger_of(self.folder)
+        return ledger_of(self.folder)
 
     def is_intact(self, value: Callable[[], Ledger]) -> bool:
-        return value().is_in_place(self.folder)
-
-
-@dataclass(frozen=True)
-class Page(Stage[Mapping[Path, Ledger]]):
-    """The page that gathers the folder's experiments on this corpus, whichever run made them."""
-
-    folder: Path
-    origin: Origin
-    reports: tuple[Ref[Ledger], ...]
-    corpus: str
-    summary: Sequence[Mapping[str, str | float]]
-    notes: Sequence[str]
-    command: str
-    config: str
-    overwrite: bool = field(compare=False)
-
-    @property
-    def demand(self) -> Demand:
-        return Demand("page", self.folder.name, 0)
-
-    def run(self, runtime: Runtime) -> Mapping[Path, Ledger]:
-        from locutor.report.page import write_page
-
-        found = self._experiments()
-        current = {folder: each for folder, each in found.items() if each.details.get("run") == self.origin.content}
-        notes = list(self.notes)
-        if outdated := ", ".join(folder.name for folder in found if folder not in current):
-            notes.append(f"Not shown, since they are of other speech or settings until they are run again: {outdated}.")
-        provenance = {"command": self.command, "config": self.config, **_versions(current)}
-        # The page holds nothing but the experiments, so it may follow them to another origin.
-        earlier = Ledger.read(self.folder)
-        if earlier and not earlier.origin.matches(self.origin):
-            replace(earlier, origin=self.origin).write(self.folder)
-        with publishing(self.folder, Ledger(self.origin), self.overwrite) as fresh:
-            write_page(fresh, self.folder.name, list(current), self.corpus, self.summary, notes, provenance)
-        return found | {self.folder: _ledger_of(self.folder)}
-
-    def is_intact(self, value: Callable[[], Mapping[Path, Ledger]]) -> bool:
-        page = Ledger.read(self.folder)
-        return bool(page and page.is_in_place(self.folder) and value() == self._experiments() | {self.folder: page})
-
-    def _experiments(self) -> dict[Path, Ledger]:
-        folders = sorted(path.parent for path in self.folder.glob("[!.]*/README.md"))
-        return {folder: ledger for folder in folders if (ledger := Ledger.read(folder))}
+        """A file that the user has edited stays, unless they say --replace."""
+        return value().is_in_place(self.folder, unedited=self.overwrite)
 
 
 def _row(planned: PlannedRow, trials: Trials, store: Store) -> Row:
@@ -124,20 +81,3 @@ def _row(planned: PlannedRow, trials: Trials, store: Store) -> Row:
 
 def _is_measurable(row: Row) -> bool:
     return bool(row.trials.target.any() and not row.trials.target.all())
-
-
-def _ledger_of(folder: Path) -> Ledger:
-    ledger = Ledger.read(folder)
-    assert ledger
-    return ledger
-
-
-def _versions(experiments: Mapping[Path, Ledger]) -> dict[str, str]:
-    """The commit and the libraries. Where the experiments differ in these, each one is credited with its own."""
-    credits = {}
-    for key in ("commit", "versions"):
-        made: dict[str, list[str]] = {}
-        for folder, ledger in experiments.items():
-            made.setdefault(ledger.details[key], []).append(folder.name)
-        credits[key] = "; ".join(f"{', '.join(names)}: " * (len(made) > 1) + text for text, names in made.items())
-    return credits
