@@ -127,7 +127,7 @@ def wait_until(condition):
 @contextmanager
 def held_in_a_job(folder):
     """Yield the launcher and its descendants, while one of them redoes a stage."""
-    [record] = folder.path.glob("exp/features/background-*/done.json")
+    [record] = folder.path.glob("exp/score/*/done.json")
     record.unlink(missing_ok=True)
     (folder.path / "hold").touch()
     try:

@@ -19,8 +19,8 @@ def run(context: typer.Context) -> None:
     """Run experiments in this folder, on all cores.
 
     Settings come from ./config.yaml, then each --configfile FILE, then --config KEY=VALUE ... Other options go on to
-    Snakemake, such as -n, -c 1 or --profile slurm. Results of another corpus or other settings stay, and the new ones get
-    a folder of their own. --replace overwrites those under the `name` that you give, and files that you have edited.
+    Snakemake, such as -n, -c 1 or --profile slurm. Results of another corpus or other settings stay, and the new ones
+    get a folder of their own. --replace overwrites those under the `name` that you give, and results you have edited.
 
     \b
     Example:

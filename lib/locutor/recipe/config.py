@@ -14,6 +14,7 @@ from locutor.errors import Refusal, unknown
 from locutor.metrics.settings import MetricSettings
 from locutor.recipe.config_files import DEFAULT_RUN, EXPERIMENTS, read_settings
 from locutor.recipe.experiment import Experiment, Seeds, Sweep
+from locutor.recipe.presentation import Presentation
 
 PAGE = "report.html"  # it lies beside the experiments' folders
 NOT_IN_NAME = {"corpus", "name", "run", "experiments", "plugins", "layout", "allow_commands"}
@@ -65,8 +66,9 @@ class Config(CorpusSettings):
         return folder_name(Path(name).stem), Experiment.parse(given, name)
 
     def is_shipped(self, name: str) -> bool:
-        """Whether the experiment in a folder of this name is one of ours, as it comes."""
-        own = name in self.experiments or (name == "evaluate" and self.evaluate)
+        """Whether the experiment in a folder of this name is one of ours, changed at most in how it is shown."""
+        changed = self.evaluate.keys() - Presentation.model_fields.keys()
+        own = name in self.experiments or (name == "evaluate" and changed)
         return name in _shipped() and name in self._names() and not own
 
     def notes(self) -> list[str]:
