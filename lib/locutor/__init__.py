@@ -10,7 +10,18 @@ if TYPE_CHECKING:
 else:
     # Listed here too, since `from locutor import cli` asks for "cli" first, and must not pay for the whole library.
     __all__ = [
-        *("read_corpus", "train", "register", "Speech", "TrainedSystem", "Speakers", "Scores", "Refusal", "Caveat"),
+        *(
+            "read_corpus",
+            "train",
+            "register",
+            "Speech",
+            "TrainedSystem",
+            "Speakers",
+            "Scores",
+            "Decision",
+            "Refusal",
+            "Caveat",
+        ),
         *("eer", "min_dcf", "actual_dcf", "cllr", "min_cllr"),
     ]
 

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from locutor.methods.registry import register
 from locutor.metrics.cllr import cllr, min_cllr
 from locutor.metrics.detection import actual_dcf, eer, min_dcf
 from locutor.metrics.trials import Trials
+from locutor.model.decisions import Decision
 from locutor.model.speakers import Speakers
 from locutor.model.trained import Scores, TrainedSystem
 from locutor.model.training import Training
@@ -32,6 +33,7 @@ from locutor.pipeline.system import System
 
 __all__ = [
     "Caveat",
+    "Decision",
     "Refusal",
     "Scores",
     "Speakers",
@@ -108,4 +110,4 @@ def train(
     trained = training.packed(run_in_memory(graph, training.targets(), threads), speech.description, speech.synthetic)
     for note in (*notes, *trained.notes):
         warnings.warn(note, Caveat, stacklevel=2)
-    return trained
+    return replace(trained, own_speech=frozenset(each.digest for each in utterances.values() if each.digest))

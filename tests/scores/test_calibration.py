@@ -4,7 +4,7 @@ import scipy
 
 from locutor.methods.calibrations import Logistic
 from locutor.methods.score_step import ScoredTrials
-from locutor.scores.calibration import Calibration, empirical_bounds, fit_logistic
+from locutor.scores.calibration import empirical_bounds, fit_logistic
 
 TARGET = np.arange(60000) % 6 == 0
 
@@ -105,7 +105,8 @@ def test_copies_of_the_same_trials_do_not_widen_the_bounds(rng):
     assert copied == pytest.approx(empirical_bounds(ratios, target))
 
 
-def test_a_calibration_keeps_to_its_bounds_if_it_has_any():
-    line, scores = {"weights": np.array([2.0]), "offset": np.array(1.0)}, np.array([[-9.0], [0], [9]])
-    assert Calibration(**line)(scores).tolist() == [-17, 1, 19]
-    assert Calibration(**line, bounds=np.array([-3, 5]))(scores).tolist() == [-3, 1, 5]
+def test_a_calibration_is_cautious_and_keeps_to_its_bounds_if_it_has_any():
+    line = {"weights": np.array([2.0]), "offset": np.array(1.0)}
+    trials = ScoredTrials(np.array([[-10.0], [-1], [0], [10]]), np.zeros(4, int), np.arange(4), {}, {})
+    assert Logistic().apply(trials, line).tolist() == [-19, -1, 1, 21]
+    assert Logistic(caution=0.5).apply(trials, line | {"bounds": np.array([-3, 5])}).tolist() == [-3, -1, 0.5, 5]

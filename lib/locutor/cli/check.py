@@ -27,6 +27,7 @@ def check(
     from locutor.corpus.load import load_corpus
     from locutor.corpus.protocol.build import make_protocol
     from locutor.corpus.settings import CorpusSettings
+    from locutor.corpus.suspects import list_suspects
 
     given = {
         "corpus": path,
@@ -43,11 +44,12 @@ def check(
     settings = CorpusSettings.parse(given, "")
     with TemporaryDirectory(prefix="locutor-") as scratch:  # a check leaves nothing behind but a download
         corpus = load_corpus(settings, Path("data"), Path(scratch))
+        suspects = list_suspects(list(corpus.utterances.values()))
     print(corpus.description, "", *_aligned(corpus.summary), "", *corpus.inferred, *corpus.notes, sep="\n")
     for fault in corpus.dropped.values():
         print(f"Dropped {fault}")
-    print(*make_protocol(corpus, settings).notes, sep="\n")
-    print("No other faults." if corpus.dropped else "No faults.")
+    print(*make_protocol(corpus, settings).notes, *suspects, sep="\n")
+    print("No other faults." if corpus.dropped or suspects else "No faults.")
 
 
 def _aligned(rows: Sequence[Mapping[str, object]]) -> list[str]:

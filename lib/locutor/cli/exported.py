@@ -5,20 +5,22 @@ import math
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from locutor.errors import Refusal
 from locutor.io.utterance import Utterance
 
 if TYPE_CHECKING:
+    from locutor.model.decisions import Decision
     from locutor.model.speakers import Speakers
-    from locutor.model.trained import Scores, TrainedSystem
+    from locutor.model.trained import TrainedSystem
 
-SystemFile = Annotated[Path, Argument(help="The file that `locutor export` wrote.")]
-SpeakersFile = Annotated[Path, Argument(help="The file of enrolled speakers.")]
+SystemPath = Annotated[Path, Argument(help="The file that `locutor export` wrote.")]
+SpeakersPath = Annotated[Path, Argument(help="The file of enrolled speakers.")]
 Name = Annotated[str, Argument(help="The speaker's name.")]
 Audio = Annotated[list[Path], Argument(help="Recordings.")]
 Channel = Annotated[int | None, Option(help="The channel to use, from 0.")]
@@ -28,11 +30,18 @@ Plugins = Annotated[
     Option("--plugin", metavar="FILE", help="A Python file with methods of your own. Repeat for more."),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line, one for each recording.")]
+Prior = Annotated[float | None, Option(help="The probability that a claim is true, before listening. [default: 0.01]")]
+MissCost = Annotated[float | None, Option(help="The cost of rejecting a true claim. [default: 10]")]
+FalseAcceptCost = Annotated[float | None, Option(help="The cost of accepting a false one. [default: 1]")]
+Threshold = Annotated[
+    float | None, Option(help="The ratio, or uncalibrated the score, from which to accept, in place of the costs.")
+]
+ExitStatus = Annotated[bool, Option("--exit-status", help="End with status 1 unless every recording is accepted.")]
 
 
 def enrol(
-    system: SystemFile,
-    speakers: SpeakersFile,
+    system: SystemPath,
+    speakers: SpeakersPath,
     name: Name,
     audio: Audio,
     channel: Channel = None,
@@ -46,46 +55,63 @@ def enrol(
     Example:
       locutor enrol my.system my.speakers alice alice-1.wav alice-2.wav
     """
-    if not name.strip() or not name.isprintable() or Path(name).suffix.lower() in (".wav", ".flac", ".sph", ".mp3"):
+    trained = _loaded(system, plugins)
+    from locutor.io.audio import SUFFIXES
+
+    if not name.strip() or not name.isprintable() or Path(name).suffix.lower() in SUFFIXES:
         raise Refusal(f"{name!r} is not a name. Give the speaker's name before the recordings.")
-    enrolled = _loaded(system, plugins).enrol({name: _recordings(audio, channel)}, _labels(label))
+    enrolled = trained.enrol({name: _recordings(audio, channel)}, _labels(label))
     everyone = enrolled.add_to(speakers, replace)
     print(f"Enrolled {name}. Recordings: {len(audio)}. Speakers in {speakers}: {len(everyone.names):,}.")
+    if not enrolled.bands[0].names:
+        print(
+            "Note: the recordings lack the upper band, so this speaker is compared as on a telephone.", file=sys.stderr
+        )
 
 
 def verify(
-    system: SystemFile,
-    speakers: SpeakersFile,
+    system: SystemPath,
+    speakers: SpeakersPath,
     name: Name,
     audio: Audio,
+    p_target: Prior = None,
+    c_miss: MissCost = None,
+    c_fa: FalseAcceptCost = None,
+    threshold: Threshold = None,
+    exit_status: ExitStatus = False,
     channel: Channel = None,
     label: Label = None,
     plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
-    """Print the log-likelihood ratio that each recording is of an enrolled speaker, and its raw score.
+    """Accept or reject each recording as an enrolled speaker's, with its log-likelihood ratio and raw score.
 
-    The ratio's logarithm is natural. Above 0, the recording favours that speaker over another.
+    It accepts from the Bayes threshold of the prior and the costs, 2.29 by default. A recording that holds no speech
+    is refused, the others are still scored, and the status is then 2.
 
     \b
     Example:
       locutor verify my.system my.speakers alice unknown.wav
     """
     trained, enrolled = _opened(system, speakers, plugins)
-    scores = trained.score(enrolled.only([name]), _recordings(audio, channel), _labels(label))
-    for column, path in enumerate(audio):
-        result = _result(name, scores, 0, column)
-        print(json.dumps({"recording": str(path), **result}) if as_json else f"{path}  {name}  {_figures(result)}")
+    costs = _given(p_target=p_target, c_miss=c_miss, c_fa=c_fa)
+    decisions = trained.verify(
+        enrolled, name, _recordings(audio, channel), _labels(label), threshold=threshold, **costs
+    )
+    for each in decisions:
+        print(json.dumps(asdict(each)) if as_json else f"{each.recording}  {name}  {_outcome(each)}")
+    _end(decisions, exit_status)
 
 
 def identify(
-    system: SystemFile,
-    speakers: SpeakersFile,
+    system: SystemPath,
+    speakers: SpeakersPath,
     audio: Audio,
-    threshold: Annotated[
-        float | None,
-        Option(help="The ratio, or uncalibrated the score, below which nobody is named. [default: ln(speakers)]"),
-    ] = None,
+    p_target: Prior = None,
+    c_miss: MissCost = None,
+    c_fa: FalseAcceptCost = None,
+    threshold: Threshold = None,
+    exit_status: ExitStatus = False,
     top: Annotated[int, Option(min=1, help="How many speakers to list.")] = 5,
     channel: Channel = None,
     label: Label = None,
@@ -94,31 +120,32 @@ def identify(
 ) -> None:
     """Rank the enrolled speakers for each recording, and name the best unless it may be a stranger.
 
-    At the default threshold, the best speaker is as probable as a stranger, if half of all recordings are strangers'.
+    The claim is that the voice is one of the N enrolled, so the threshold is that of `verify` plus ln N.
 
     \b
     Example:
       locutor identify my.system my.speakers unknown.wav --threshold 3
     """
-    if threshold is not None and not math.isfinite(threshold):
-        raise Refusal(f"--threshold {threshold}: give a finite number.")
     trained, enrolled = _opened(system, speakers, plugins)
-    scores = trained.score(enrolled, _recordings(audio, channel), _labels(label))
-    if threshold is None and scores.llr is not None:
-        threshold = math.log(len(enrolled.names))
-    values = scores.raw if scores.llr is None else scores.llr
-    for column, path in enumerate(audio):
-        order = (-values[:, column]).argsort(kind="stable")[:top]
-        ranking = [_result(enrolled.names[row], scores, row, column) for row in order]
-        best = ranking[0]["speaker"] if threshold is None or values[order[0], column] >= threshold else None
-        found = {"recording": str(path), "speaker": best, "threshold": threshold, "ranking": ranking}
-        print(json.dumps(found) if as_json else _ranking(found))
+    limit = trained.threshold(threshold, _given(p_target=p_target, c_miss=c_miss, c_fa=c_fa))
+    if threshold is None and limit is not None:
+        limit += math.log(len(enrolled.names))
+    best = []
+    for scored in trained.score_each(enrolled, _recordings(audio, channel), _labels(label)):
+        ranking = [trained.decide(scored, enrolled.names[row], row, limit) for row in scored.order()[:top]]
+        best.append(first := ranking[0] if ranking else trained.decide(scored, "", 0, limit))
+        named = first.speaker if first.decision in ("accept", None) else None
+        listed = [{"speaker": each.speaker, "llr": each.llr, "score": each.score} for each in ranking]
+        print(
+            json.dumps(asdict(first) | {"speaker": named, "ranking": listed}) if as_json else _ranking(first, ranking)
+        )
+    _end(best, exit_status)
 
 
 def say_notes(trained: "TrainedSystem") -> None:
     from locutor.model.trained import UNCALIBRATED
 
-    for note in [*trained.notes, *([] if trained.calibration is not None else [UNCALIBRATED])]:
+    for note in [*trained.notes, *([] if trained.is_calibrated else [UNCALIBRATED])]:
         print(f"Note: {note}", file=sys.stderr)
 
 
@@ -141,6 +168,10 @@ def _opened(system: Path, speakers: Path, plugins: Sequence[Path] | None) -> tup
     return trained, enrolled
 
 
+def _given(**options: float | None) -> dict[str, float]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
 def _recordings(audio: Sequence[Path], channel: int | None) -> list[Utterance]:
     return [Utterance(str(path), str(path), "", channel=channel) for path in audio]
 
@@ -159,20 +190,32 @@ def _labels(assignments: Sequence[str] | None) -> dict[str, str | float]:
     return labels
 
 
-def _result(name: str, scores: "Scores", row: int, column: int) -> dict[str, Any]:
-    llr = None if scores.llr is None else float(scores.llr[row, column])
-    return {"speaker": name, "llr": llr, "score": float(scores.raw[row, column])}
+def _end(decisions: Sequence["Decision"], exit_status: bool) -> None:
+    if refused := [each.reason for each in decisions if each.decision == "refused"]:
+        raise Refusal(*refused)
+    if exit_status and any(each.decision != "accept" for each in decisions):
+        raise Exit(1)
 
 
-def _figures(result: dict[str, Any]) -> str:
-    ratio = "uncalibrated" if result["llr"] is None else f"LLR {result['llr']:+7.2f}"
-    return f"{ratio}  raw score {result['score']:+.6f}"
+def _outcome(found: "Decision") -> str:
+    if found.decision == "refused":
+        return "refused"
+    limit = "" if found.threshold is None else f"  threshold {found.threshold:.2f}"
+    return f"{found.decision or 'no decision'}  {_figures(found)}{limit}"
 
 
-def _ranking(found: dict[str, Any]) -> str:
+def _figures(found: "Decision") -> str:
+    ratio = "uncalibrated" if found.llr is None else f"LLR {found.llr:+7.2f}"
+    return f"{ratio}  raw score {found.score:+.6f}" + "  (telephone band)" * (found.band == "telephone")
+
+
+def _ranking(first: "Decision", ranking: Sequence["Decision"]) -> str:
+    if first.decision == "refused":
+        return f"{first.recording}: refused"
     limit = "no --threshold, so strangers are not told apart"
-    if found["threshold"] is not None:
-        limit = f"threshold {found['threshold']:.2f}"
-    width = max(len(each["speaker"]) for each in found["ranking"])
-    rows = (f"{rank:4}  {each['speaker']:{width}}  {_figures(each)}" for rank, each in enumerate(found["ranking"], 1))
-    return "\n".join([f"{found['recording']}: {found['speaker'] or 'none of the enrolled speakers'} ({limit})", *rows])
+    if first.threshold is not None:
+        limit = f"threshold {first.threshold:.2f}"
+    named = "none of the enrolled speakers" if first.decision == "reject" else first.speaker
+    width = max(len(each.speaker) for each in ranking)
+    rows = (f"{rank:4}  {each.speaker:{width}}  {_figures(each)}" for rank, each in enumerate(ranking, 1))
+    return "\n".join([f"{first.recording}: {named} ({limit})", *rows])

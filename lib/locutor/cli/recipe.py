@@ -9,6 +9,7 @@ import typer
 
 from locutor.errors import Refusal
 
+SAFE_PRESET = "robust"
 SystemName = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="A preset, or experiment/system[@condition]. [default: the config's `system`]"),
@@ -115,7 +116,8 @@ def export(
 ) -> None:
     """Save a trained and calibrated system as one file, for enrol, verify and identify.
 
-    It takes the same --config and --configfile as run, and reuses the stages under exp/.
+    It takes the same --config and --configfile as run, and reuses the stages under exp/. With no system named or
+    set, it saves the preset `robust`.
 
     \b
     Example:
@@ -128,10 +130,16 @@ def export(
     from locutor.recipe.arguments import Arguments
     from locutor.recipe.single_system import SingleSystem
 
-    trained = SingleSystem(system, Arguments.parse(context.args)).trained()
+    arguments = Arguments.parse(context.args)
+    trained = SingleSystem(system or (None if arguments.settings.get("system") else SAFE_PRESET), arguments).trained()
     trained.save(file, replace)
     say_notes(trained)
     print(f"Wrote {file} ({file.stat().st_size / 1e6:.2f} MB): system {trained.digest}, trained on {trained.corpus}.")
+    for name, band in zip(("Development trials", "Its twin for telephone speech"), trained.bands, strict=False):
+        if band.development:
+            print(f"{name}: {band.development}.")
+    if trained.is_calibrated:
+        print("Those decisions are at the default threshold, under the simulated conditions that calibrate it.")
     for side, commands in (("enrol", "enrol"), ("test", "verify and identify")):
         if labels := trained.needed_labels(side):
             print(f"Give {commands}: {' '.join(f'--label {label}=VALUE' for label in labels)}")

@@ -20,6 +20,7 @@ from locutor.pipeline.chain import Link, prune, source_facts
 from locutor.pipeline.routes import Pipeline
 from locutor.pipeline.scoring import Enrolled
 
+SHARED_AUDIO_SECONDS = 3000  # about 200 MB
 Models = dict[int, Ref[Enrolled]]  # shards, by the index of their first model
 
 
@@ -80,7 +81,9 @@ class MemberStages:
     def with_models(self, links: Sequence[Link]) -> FittedLinks:
         return FittedLinks(tuple(links), {x.place: self.fitted[x.place] for x in links if x.place in self.fitted})
 
-    def view(self, part: Part, route: Sequence[Link], wanted: set[str], training: bool = False) -> View:
+    def view(
+        self, part: Part, route: Sequence[Link], wanted: set[str], training: bool = False, copies: int = 1
+    ) -> View:
         """A checkpoint is stored where it is slow to reach, or where models train on it and so read it many times.
 
         Of the others, a job remembers the first, and those of training. The rest would only crowd these out.
@@ -101,7 +104,18 @@ class MemberStages:
                 own = remembering_only_the_first()
                 shards = {first: self._extract(rule, part.pool, first, ref, own) for first, ref in shards.items()}
                 unstored.clear()
-        return View(part.rows, shards, (*(unstored if training else remembering_only_the_first()), last), part.seconds)
+        first, *others = *(unstored if training else remembering_only_the_first()), last
+        segments = self._sharing_audio(first) if part.seconds * copies <= SHARED_AUDIO_SECONDS else [first]
+        return View(part.rows, shards, (*segments, *others), part.seconds)
+
+    def _sharing_audio(self, segment: Segment) -> list[Segment]:
+        """Cut where the audio is ready, so that a job decodes and corrupts it once for all the members of a fusion."""
+        links, wanted = segment.steps.links, set(segment.wanted)
+        if not (cut := next((i + 1 for i, link in enumerate(links) if link.step.hands_on_audio), 0)):
+            return [segment]
+        audio = self._segment(links, 0, cut, source_facts(links[cut:], wanted))
+        audio = replace(audio, key=self.graph.fingerprints.describe(audio).digest)
+        return [audio, replace(self._segment(links, cut, len(links), wanted), key=segment.key)]
 
     def _extract(
         self, rule: str, pool: Pool, first: int, source: Ref[Shard], segments: Sequence[Segment]
@@ -146,7 +160,10 @@ class MemberStages:
     def _enrolled(self, parts: list[ModelPart], role: str) -> Models:
         if (key := (role, *parts)) not in self._models:
             routes, wanted = self.pipeline.enrolment(role), self.pipeline.enrolment_facts()
-            copies = [tuple(self.view(part.utterances, route, wanted) for route in routes) for part in parts]
+            copies = [
+                tuple(self.view(part.utterances, route, wanted, copies=len(routes)) for route in routes)
+                for part in parts
+            ]
             self._models[key] = {
                 part.first: self.graph.add(Enrol(self._scorer, own, part.sizes))
                 for part, own in zip(parts, copies, strict=True)
@@ -155,5 +172,5 @@ class MemberStages:
 
     def _test_views(self, parts: Sequence[Part], role: str) -> list[View]:
         """The parts in each of the role's copies in turn."""
-        wanted = self.pipeline.test_facts()
-        return [self.view(part, route, wanted) for route in self.pipeline.test(role) for part in parts]
+        routes, wanted = self.pipeline.test(role), self.pipeline.test_facts()
+        return [self.view(part, route, wanted) for route in routes for part in parts]

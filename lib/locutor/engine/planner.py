@@ -14,6 +14,7 @@ from locutor.engine.stages.normalise import Calibrate, Finish, Members, SystemSc
 from locutor.errors import Refusal
 from locutor.io.utterance import Utterance
 from locutor.methods.step import Resources
+from locutor.metrics.trials import Trials
 from locutor.pipeline.routes import Pipeline
 from locutor.pipeline.system import Corruptions, System
 
@@ -69,6 +70,13 @@ class Planner:
         splits = tuple(self._scores(self.pipelines(system, condition, sets), sets) for sets in reported)
         calibrations = tuple(self.calibration(system, condition, sets) for sets in reported if system.calibrator)
         return self.graph.add(Finish(splits, system.calibrator, calibrations))
+
+    def development_scores(self, system: System, condition: Corruptions) -> tuple[Ref[SystemScores], list[Ref[Trials]]]:
+        """The calibration's own trials, with each fold calibrated on the others."""
+        folds, trials = self.folds("calibration"), self.development(system, condition)
+        calibrations = [self.calibration(system, condition, fold) for fold in folds]
+        repeated = tuple(each for each in calibrations for _ in range(len(trials) // len(folds)))
+        return self.graph.add(Finish(trials, system.calibrator, repeated)), [members[0].trials for members in trials]
 
     def calibration(self, system: System, condition: Corruptions, held_out: Sets | None = None) -> Ref[Arrays]:
         """Trained on the development folds. A fold that is being reported is left out of its own calibration."""

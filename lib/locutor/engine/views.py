@@ -51,7 +51,8 @@ class View:
     @property
     def origin(self) -> str:
         """Equal for views that begin with the same work."""
-        return f"{self.segments[0].key} {self.rows}"
+        first, *others = (segment.key for segment in self.segments)
+        return " ".join([first, str(self.rows), *others])
 
     @property
     def memory_mb(self) -> int:

@@ -1,7 +1,7 @@
 """Calibration and fusion, trained on development trials."""
 
-from collections.abc import Sequence
-from typing import Any, Literal
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, get_args
 
 import numpy as np
 from pydantic import Field
@@ -9,42 +9,110 @@ from pydantic import Field
 from locutor.arrays import Array, Arrays
 from locutor.methods.registry import register
 from locutor.methods.score_step import Calibrator, DevelopmentCopy, ScoredTrials
-from locutor.scores.calibration import Calibration, fit_logistic, with_qualities
+from locutor.options import Options
+from locutor.scores.calibration import Calibration, empirical_bounds, fit_logistic, with_qualities
+
+Measure = Literal["estimated_snr_db", "speech_seconds", "enrolment_snr_db", "enrolment_seconds"]
 
 # Each measure is bounded, so that a recording unlike any in training cannot push the ratio without limit.
-QUALITIES = {
-    "estimated_snr_db": lambda snr_db: np.clip(snr_db, 0, 35),
-    "speech_seconds": lambda seconds: np.log(np.clip(seconds, 1, 15)),
+QUALITIES: Mapping[str, Callable[[ScoredTrials], Array]] = {
+    "estimated_snr_db": lambda trials: np.clip(trials.tests["estimated_snr_db"], 0, 35)[trials.test_index],
+    "speech_seconds": lambda trials: np.log(np.clip(trials.tests["speech_seconds"], 1, 15))[trials.test_index],
+    "enrolment_snr_db": lambda trials: np.clip(trials.models["enrolment_snr_db"], 0, 35)[trials.model_index],
+    "enrolment_seconds": lambda trials: np.log(np.clip(trials.models["enrolment_seconds"], 1, 60))[trials.model_index],
 }
+ANOTHER_DAY = ({"method": "drift", "per": "utterance"},)  # for tests that share their session with the enrolment
 
 
-@register("calibration", "logistic")
-class Logistic(Calibrator):
-    """Linear logistic regression on the scores of the system, or of a fusion's members (Brummer et al. 2007)."""
+class Regression(Calibrator):
+    """Logistic regression (Brummer et al. 2007), within the bounds that its trials support (Vergeer et al. 2016)."""
 
     prior: float = Field(0.5, gt=0, lt=1, description="the weight of target trials in training")
     weights: Literal["learnt", "equal"] = Field("learnt", description="of a fusion's members")
-    quality: tuple[Literal["estimated_snr_db", "speech_seconds"], ...] = Field(
-        (), description="measures of each test that may move the offset and the weights"
-    )
+    quality: tuple[Measure, ...] = Field((), description="measures that may move the offset and the weights")
+    caution: float = Field(1, gt=0, le=1, description="a factor on the ratios that favour the speaker")
+
+    def inputs(self) -> set[str]:
+        """An enrolment's measures come from those of its recordings."""
+        return {"label:estimated_snr_db", "label:speech_seconds"} if self.quality else set()
+
+    def fit(self, trials: Sequence[ScoredTrials], target: Array) -> Arrays:
+        line = fit_logistic(terms := np.vstack(list(map(self._terms, trials))), target, self.prior)
+        bounds = empirical_bounds(self._cautious(line(terms)), target, max(len(self.development_copies(False)), 1))
+        return {"weights": line.weights, "offset": line.offset, "bounds": bounds}
+
+    def apply(self, trials: ScoredTrials, model: Arrays) -> Array:
+        ratios = self._cautious(Calibration(model["weights"], model["offset"])(self._terms(trials)))
+        return np.clip(ratios, *model["bounds"]) if "bounds" in model else ratios  # format 1 had none
+
+    def _terms(self, trials: ScoredTrials) -> Array:
+        scores = trials.scores if self.weights == "learnt" else trials.scores.mean(axis=1, keepdims=True)
+        return with_qualities(scores, [QUALITIES[name](trials) for name in self.quality])
+
+    def _cautious(self, ratios: Array) -> Array:
+        return np.minimum(ratios, self.caution * ratios)
+
+
+@register("calibration", "logistic")
+class Logistic(Regression):
+    """Bounded logistic regression on the scores, for the condition that the development trials are in."""
+
     tests: tuple[Any, ...] | None = Field(
         None,
         min_length=1,
         description="corruptions of the development tests, one copy each, in place of the condition's",
     )
 
-    def inputs(self) -> set[str]:
-        return {f"label:{label}" for label in self.quality}
+    def development_copies(self, same_session: bool) -> Sequence[DevelopmentCopy]:
+        listed = [corruptions or "none" for corruptions in self.tests] if self.tests else [None]
+        return [DevelopmentCopy(test=each, before_test=ANOTHER_DAY * same_session) for each in listed]
+
+
+class Sides(Options):
+    """Corruptions of the development enrolments and tests."""
+
+    enrol: Any = None
+    test: Any = None
+
+
+def _crop(low: float, high: float, per: str = "session") -> dict[str, Any]:
+    return {"method": "crop", "seconds": [low, high], "per": per}
+
+
+_ROOM = {"method": "reverb", "rt60_s": [0.1, 0.5], "direct_db": [5, 20]}
+_NOISE = {"method": "coloured", "snr_db": [0, 20]}
+_CROWD = [{"method": "babble", "talkers": 3, "snr_db": [5, 20]}]
+_FOREIGN = [{"method": "speed", "factor": 1.15}, "clip"]
+
+# In the last two, everyone shares what the cohort lacks. That lifts impostors' scores, as another corpus does.
+VARIED: Sequence[Mapping[str, Any]] = (
+    {},
+    {"enrol": [_crop(0.7, 8)], "test": [_crop(1, 6, "utterance")]},
+    {
+        "enrol": [_crop(1, 10), "handset", _ROOM],
+        "test": [_crop(1.5, 12, "utterance"), {"method": "handset", "per": "utterance"}, _NOISE],
+    },
+    {"enrol": [_crop(0.7, 8), *_CROWD], "test": [_crop(1.5, 10, "utterance"), *_CROWD]},
+    {"enrol": [_crop(0.7, 8), *_FOREIGN], "test": [_crop(1.5, 10, "utterance"), *_FOREIGN]},
+)
+
+
+@register("calibration", "robust")
+class Robust(Regression):
+    """The same under varied lengths, channels and noises, with measures of both sides: for new recordings."""
+
+    weights: Literal["learnt", "equal"] = Field("equal", description="of a fusion's members")
+    quality: tuple[Measure, ...] = Field(
+        get_args(Measure), description="measures that may move the offset and the weights"
+    )
+    caution: float = Field(0.7, gt=0, le=1, description="a factor on the ratios that favour the speaker")
+    conditions: tuple[Sides, ...] | None = Field(
+        None, min_length=1, description="each with `enrol` and `test` corruptions; by default five simulated ones"
+    )
 
     def development_copies(self, same_session: bool) -> Sequence[DevelopmentCopy]:
-        return [DevelopmentCopy(test=corruptions or "none") for corruptions in self.tests or ()]
-
-    def fit(self, trials: Sequence[ScoredTrials], target: Array) -> Arrays:
-        return vars(fit_logistic(np.vstack(list(map(self._terms, trials))), target, self.prior))
-
-    def apply(self, trials: ScoredTrials, model: Arrays) -> Array:
-        return Calibration(**model)(self._terms(trials))
-
-    def _terms(self, trials: ScoredTrials) -> Array:
-        scores = trials.scores if self.weights == "learnt" else trials.scores.mean(axis=1, keepdims=True)
-        return with_qualities(scores, [QUALITIES[x](trials.tests[x][trials.test_index]) for x in self.quality])
+        conditions = self.conditions or list(map(Sides.model_validate, VARIED))
+        return [
+            DevelopmentCopy(each.enrol or "none", each.test or "none", ANOTHER_DAY * same_session, seed=1000 * number)
+            for number, each in enumerate(conditions)
+        ]

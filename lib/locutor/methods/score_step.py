@@ -53,6 +53,8 @@ class DevelopmentCopy:
 
     enrol: Any = None
     test: Any = None
+    before_test: Any = None  # what happens to each test first, whatever follows
+    seed: int = 0  # added to the corruptions' own
 
 
 class Calibrator(Method):

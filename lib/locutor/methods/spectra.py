@@ -25,6 +25,7 @@ class Resample(Step):
     needs = ("samples", "rate")
     gives = ("samples", "rate")
     alters = ("true_noise", "channels")
+    hands_on_audio = True
 
     def apply(self, observation: Observation, model: Any) -> Facts:
         heard = observation["rate"]

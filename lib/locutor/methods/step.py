@@ -87,6 +87,7 @@ class Step(Method):
     worth_storing: ClassVar[bool] = (
         False  # it is slow, so the next checkpoint is stored even where nothing trains on it
     )
+    hands_on_audio: ClassVar[bool] = False  # the audio is now decoded and corrupted, and other front ends can share it
     fit_rule: ClassVar[str] = "train"
     fit_threads: ClassVar[int] = 1
     memory_mb: ClassVar[int] = 2000

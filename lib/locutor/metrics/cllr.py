@@ -5,6 +5,8 @@ from numpy.typing import ArrayLike
 
 from locutor.metrics.detection import Roc, checked, roc
 
+WORST_LOSS = 0.3  # bits that a calibration may lose against the best possible one
+
 
 def cllr(targets: ArrayLike, nontargets: ArrayLike) -> float:
     """Mean logistic loss of natural log-likelihood ratios at even odds: 0 is perfect, and 1 says nothing."""
@@ -23,3 +25,8 @@ def hull_cllr(hull: Roc) -> float:
     shares = np.stack([np.diff(hull.miss), -np.diff(hull.false_alarm)])  # (2, segments) of each class
     posteriors = shares / shares.sum(axis=0)
     return float((shares * np.log2(1 / np.where(shares > 0, posteriors, 1))).sum() / 2)
+
+
+def has_failed(cost: float, least_cost: float) -> bool:
+    """Whether a calibration with this Cllr is no better than answering 0, or far from its minCllr."""
+    return cost >= 1 or cost - least_cost > WORST_LOSS

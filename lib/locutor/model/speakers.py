@@ -16,10 +16,34 @@ LISTED = 20  # beyond this many speakers, a refusal does not list them
 
 
 @dataclass(frozen=True)
+class BandModels:
+    """The speakers whose recordings filled one of the system's bands."""
+
+    names: tuple[str, ...]
+    members: tuple[SpeakerModels, ...]  # for each member of a fusion, or for the system alone; none without names
+
+    def only(self, names: Sequence[str]) -> "BandModels":
+        places = {name: index for index, name in enumerate(self.names)}
+        kept = tuple(name for name in names if name in places)
+        return BandModels(kept, tuple(each.take([places[name] for name in kept]) for each in self.members if kept))
+
+    @classmethod
+    def of_parts(cls, parts: Sequence["BandModels"]) -> "BandModels":
+        members = zip(*(part.members for part in parts if part.names), strict=True)
+        return cls(tuple(name for part in parts for name in part.names), tuple(map(SpeakerModels.of_parts, members)))
+
+
+@dataclass(frozen=True)
 class Speakers:
     names: tuple[str, ...]
-    members: tuple[SpeakerModels, ...]  # for each member of a fusion, or for the system alone
+    bands: tuple[BandModels, ...]  # as the system has them. The last has everyone
     system: str  # its digest
+
+    @classmethod
+    def of_parts(cls, parts: Sequence["Speakers"]) -> "Speakers":
+        bands = zip(*(part.bands for part in parts), strict=True)
+        names = tuple(name for part in parts for name in part.names)
+        return cls(names, tuple(map(BandModels.of_parts, bands)), parts[0].system)
 
     def check(self, system: str, where: object = "speakers") -> None:
         if system != self.system:
@@ -34,18 +58,18 @@ class Speakers:
             if len(places) > LISTED:
                 raise Refusal(f"'{strangers[0]}' is not among the {len(places):,} enrolled speakers. Check the name.")
             raise Refusal(unknown("speaker", strangers[0], places))
-        indices = [places[name] for name in names]
-        return Speakers(tuple(names), tuple(models.take(indices) for models in self.members), self.system)
+        return Speakers(tuple(names), tuple(band.only(names) for band in self.bands), self.system)
 
     def joined(self, others: "Speakers") -> "Speakers":
         """Both sets. Where a name is in both, the model of `others` stands."""
         self.check(others.system)
-        kept = self.only([name for name in self.names if name not in others.names])
-        members = tuple(own.joined(new) for own, new in zip(kept.members, others.members, strict=True))
-        return Speakers(kept.names + others.names, members, self.system)
+        replaced = set(others.names)
+        return Speakers.of_parts([self.only([name for name in self.names if name not in replaced]), others])
 
     def save(self, path: str | Path, replace: bool = False) -> None:
-        content = {"names": self.names, "system": self.system, "members": list(map(vars, self.members))}
+        """A new file is private. It takes the place of a file of speakers, and of any other only with `replace`."""
+        bands = [{"names": band.names, "members": list(map(vars, band.members))} for band in self.bands]
+        content = {"names": self.names, "system": self.system, "bands": bands}
         write_archive(Path(path), KIND, {"speakers": content}, replace, private=True)
 
     def add_to(self, path: str | Path, replace: bool = False) -> "Speakers":
@@ -66,9 +90,9 @@ class Speakers:
         archive = Archive(Path(path), KIND)
         with archive.reading():
             content = archive.read("speakers")
-            return cls(
-                tuple(content["names"]), tuple(SpeakerModels(**each) for each in content["members"]), content["system"]
-            )
+            bands = content["bands"] if archive.version > 1 else [content]  # format 1 had one band
+            models = (BandModels(tuple(x["names"]), tuple(SpeakerModels(**m) for m in x["members"])) for x in bands)
+            return cls(tuple(content["names"]), tuple(models), content["system"])
 
 
 @contextmanager

@@ -1,29 +1,28 @@
 """A trained system, whole: what `locutor export` saves, the commands load, and the library trains."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Self
 
 import numpy as np
 
-from locutor.arrays import Array, Arrays
+from locutor.arrays import Array
 from locutor.errors import Refusal
-from locutor.io.archive import Archive, content_digest, write_archive
-from locutor.methods.facts import Observation, label_table
-from locutor.methods.score_step import ScoredTrials
-from locutor.methods.step import Resources, batches
-from locutor.model.plugin_records import PluginRecord, as_saved, check_supplied, plugins_of
-from locutor.model.portability import check_portable, entering_facts, needed_labels
-from locutor.model.recordings import Labels, Recording, observed
+from locutor.methods.step import batches
+from locutor.metrics.settings import MetricSettings
+from locutor.model.band import Band
+from locutor.model.decisions import Decision, bayes_threshold
+from locutor.model.portability import entering_facts, needed_labels
+from locutor.model.recordings import Heard, Labels, Recording, hear, listed, name_of
+from locutor.model.routing import ScoredRecording, enrol_in_bands, score_in_bands, too_narrow, widest_band
 from locutor.model.speakers import Speakers
-from locutor.model.verifier import CohortData, Verifier
-from locutor.pipeline.routes import Pipeline
-from locutor.pipeline.system import System
+from locutor.model.system_file import SystemFile
 
-KIND = "locutor-system"
 TEST_BATCH = 128
+BAND_NAMES = ("full", "telephone")
 UNCALIBRATED = "This system is not calibrated: its scores are not log-likelihood ratios, and 0 is no threshold."
 
 
@@ -37,114 +36,132 @@ class Scores:
 
 @dataclass(frozen=True)
 class TrainedSystem:
-    system: System
-    members: tuple[Verifier, ...]  # those of a fusion, or the system alone
-    calibration: Arrays | None = None
+    bands: tuple[Band, ...]  # the system itself, and then perhaps its twin for telephone speech
     corpus: str = ""  # a description of the speech that trained it
     notes: tuple[str, ...] = ()  # what a reader of its scores must know
     saved_digest: str = ""
+    own_speech: frozenset[str] = frozenset()  # digests of the corpus that `locutor.train` was given; never saved
 
     @cached_property
     def digest(self) -> str:
         """Names this system in the files of its speakers. A loaded system keeps the name that it was saved with."""
-        return self.saved_digest or content_digest([self._content(), self._cohorts()])
+        return self.saved_digest or SystemFile(self.bands, self.corpus, self.notes).content_digest()
+
+    @property
+    def is_calibrated(self) -> bool:
+        return self.bands[0].calibration is not None
 
     def needed_labels(self, side: str) -> list[str]:
         """What must be told of each recording on the side `enrol` or `test`, such as its handset."""
-        return needed_labels((member.pipeline for member in self.members), side)
+        return needed_labels((member.pipeline for member in self.bands[0].members), side)
 
     def enrol(self, speakers: Mapping[str, Sequence[Recording]], labels: Labels | None = None) -> Speakers:
-        """A model for each name, from all of its recordings."""
-        if not speakers or not all(isinstance(own, list | tuple) and own for own in speakers.values()):
-            raise Refusal("enrol: give a list of recordings for each name, as in {'alice': ['a.wav', 'b.wav']}.")
-
-        def heard(name: str) -> list[Observation]:
-            own = self._heard(speakers[name], "enrol", labels)
-            return [{**each, "label:speaker": each["label:speaker"] or name} for each in own]
-
-        models = tuple(member.enrol(map(heard, speakers)) for member in self.members)
-        return Speakers(tuple(speakers), models, self.digest)
+        """A model for each name, from all of its recordings. Any that cannot be used are refused together."""
+        example = "{'alice': ['a.wav', 'b.wav']}"
+        if not isinstance(speakers, Mapping) or not speakers:
+            raise Refusal(f"enrol: give a list of recordings for each name, as in {example}.")
+        parts, faults = [], list[str]()
+        for names in batches(speakers, TEST_BATCH // 8):
+            heard = {name: [self._heard(x, "enrol", labels) for x in listed(speakers[name], example)] for name in names}
+            faults += [each for own in heard.values() for each in own if isinstance(each, str)]
+            if not faults:
+                usable = {name: [each for each in heard[name] if isinstance(each, Heard)] for name in names}
+                parts.append(Speakers(tuple(names), enrol_in_bands(self.bands, usable), self.digest))
+        if faults:
+            raise Refusal(*faults)
+        return Speakers.of_parts(parts)
 
     def score(self, speakers: Speakers, recordings: Iterable[Recording], labels: Labels | None = None) -> Scores:
-        """Every speaker against every recording."""
-        scores, tests = self.member_scores(speakers, recordings, labels)
-        if self.calibration is None or not self.system.calibrator:
-            return Scores(scores.mean(axis=2), None)
-        model_index, test_index = np.indices(shape := scores.shape[:2]).reshape(2, -1)
-        trials = ScoredTrials(scores.reshape(-1, len(self.members)), model_index, test_index, {}, tests)
-        return Scores(scores.mean(axis=2), self.system.calibrator.apply(trials, self.calibration).reshape(shape))
+        """Every speaker against every recording. Any that cannot be scored are refused together."""
+        scored = self.score_each(speakers, recordings, labels)
+        if faults := [each.fault for each in scored if each.fault]:
+            raise Refusal(*faults)
+        llr = np.column_stack([each.llr for each in scored]) if self.is_calibrated else None
+        return Scores(np.column_stack([each.raw for each in scored]), llr)
 
-    def member_scores(
+    def verify(
+        self,
+        speakers: Speakers,
+        name: str,
+        recordings: Iterable[Recording],
+        labels: Labels | None = None,
+        *,
+        threshold: float | None = None,
+        **costs: float,
+    ) -> list[Decision]:
+        """Accept, reject or refuse each recording, at the Bayes threshold of `p_target`, `c_miss` and `c_fa`.
+
+        A `threshold` takes its place. For a system that is not calibrated, it applies to the raw score.
+        """
+        limit = self.threshold(threshold, costs)
+        return [
+            self.decide(each, name, 0, limit) for each in self.score_each(speakers.only([name]), recordings, labels)
+        ]
+
+    def threshold(self, given: float | None, costs: Mapping[str, float]) -> float | None:
+        if given is not None and not math.isfinite(given):
+            raise Refusal(f"threshold {given}: give a finite number.")
+        if given is not None and costs:
+            raise Refusal(f"a threshold leaves {', '.join(costs)} with no effect. Give one or the other.")
+        bayes = bayes_threshold(MetricSettings.parse(costs, ""))
+        return bayes if given is None and self.is_calibrated else given
+
+    def decide(self, scored: ScoredRecording, name: str, row: int, threshold: float | None) -> Decision:
+        if scored.fault:
+            return Decision(scored.name, name, "refused", scored.fault, threshold=threshold)
+        raw, llr = float(scored.raw[row]), float(scored.llr[row]) if self.is_calibrated else None
+        figures = llr, raw, threshold, scored.speech_seconds, scored.snr_db, BAND_NAMES[scored.bands[row]]
+        if threshold is None:
+            return Decision(
+                scored.name, name, None, "the system is not calibrated, and no threshold was given", *figures
+            )
+        accepted, what = (raw if llr is None else llr) >= threshold, "score" if llr is None else "ratio"
+        reason = f"the {what} {'reaches' if accepted else 'is below'} the threshold"
+        return Decision(scored.name, name, "accept" if accepted else "reject", reason, *figures)
+
+    def score_each(
         self, speakers: Speakers, recordings: Iterable[Recording], labels: Labels | None = None
-    ) -> tuple[Array, Arrays]:
-        """(speakers, recordings, members) scores, and the recordings' labels as the first member measured them."""
+    ) -> list[ScoredRecording]:
+        """As `score`, but a recording that is refused costs the others nothing."""
         speakers.check(self.digest)
-        if isinstance(recordings, str | Path) or not (recordings := list(recordings)):
-            raise Refusal("score: give a list of recordings, as in ['unknown.wav'].")
-        blocks, rows = [], list[dict[str, Any]]()
-        for batch in batches(recordings, TEST_BATCH):
-            heard = self._heard(batch, "test", labels)
-            scored = [each.score(models, heard) for each, models in zip(self.members, speakers.members, strict=True)]
-            blocks.append(np.dstack([scores for scores, _ in scored]))
-            rows += [{name: column[i] for name, column in scored[0][1].items()} for i in range(len(batch))]
-        scores, tests = np.hstack(blocks), label_table(rows)
-        if len(failed := tests["id"][~np.isfinite(scores).all(axis=(0, 2))]):
-            raise Refusal(f"{failed[0] or 'a recording'}: its score is not finite. Check that it holds speech.")
-        return scores, tests
+        scored = []
+        for batch in batches(listed(recordings, "['unknown.wav']"), TEST_BATCH):
+            heard = [self._heard(each, "test", labels) for each in batch]
+            usable = iter(score_in_bands(self.bands, speakers, [each for each in heard if isinstance(each, Heard)]))
+            scored += [
+                ScoredRecording(name_of(x), h) if isinstance(h, str) else next(usable)
+                for x, h in zip(batch, heard, strict=True)
+            ]
+        return scored
+
+    def fault_in(self, recording: Recording, labels: Labels | None = None) -> str:
+        """Why a recording could not be enrolled, or nothing if it could."""
+        return heard if isinstance(heard := self._heard(recording, "enrol", labels), str) else ""
 
     def save(self, path: str | Path, replace: bool = False) -> None:
-        for member in self.members:
-            check_portable(member.pipeline)
-        plugins = [vars(each) for each in plugins_of(self.system)]
-        about = {"digest": self.digest, "corpus": self.corpus, "notes": self.notes, "plugins": plugins}
-        write_archive(Path(path), KIND, {"system": about | self._content(), **self._cohorts()}, replace)
+        """It takes the place of an exported system. Any other file gives way only with `replace`."""
+        SystemFile(self.bands, self.corpus, self.notes, self.digest).save(Path(path), replace)
 
     @classmethod
-    def load(cls, path: str | Path) -> "TrainedSystem":
-        archive = Archive(Path(path), KIND)
-        with archive.reading():
-            saved = _current(archive.read("system"), archive.version)
-            check_supplied([PluginRecord(**each) for each in saved["plugins"]], Path(path))
-            system = System.parse(saved["settings"], f"{path} (from {archive.written_by}): system")
-            members = []
-            for index, (part, member) in enumerate(zip(system.parts, saved["members"], strict=True)):
-                check_portable(pipeline := Pipeline(part, Resources(member["rate"]), {}, system.measures))
-                cohort = CohortData(**member["impostors"], tests=cache(partial(archive.read, f"cohort-{index}")))
-                members.append(Verifier(pipeline, member["fitted"], cohort))
-            about = saved["corpus"], tuple(saved["notes"]), saved["digest"]
-            return cls(system, tuple(members), saved["calibration"], *about)
+    def load(cls, path: str | Path) -> Self:
+        saved = SystemFile.load(Path(path))
+        return cls(saved.bands, saved.corpus, saved.notes, saved.digest)
 
-    def _heard(self, recordings: Iterable[Recording], side: str, labels: Labels | None) -> list[Observation]:
-        facts = {fact for member in self.members for fact in entering_facts(member.pipeline, side)}
-        needed, heard = self.needed_labels(side), [observed(each, facts, labels or {}) for each in recordings]
-        for observation in heard:
-            if missing := [name for name in needed if observation.get(f"label:{name}", "") == ""]:
-                name = observation["label:id"] or "a recording"
-                raise Refusal(*(f"{name}: this system needs its {x}. Give --label {x}=VALUE." for x in missing))
-        return list(heard)
+    def _heard(self, given: Recording, side: str, labels: Labels | None) -> Heard | str:
+        """The recording, or why it cannot be used."""
+        facts, needed = self._needs[side]
+        try:
+            heard = hear(given, facts, labels or {}, self.own_speech)
+        except Refusal as refusal:
+            return " ".join(refusal.faults)
+        if missing := [name for name in needed if heard.observation.get(f"label:{name}", "") == ""]:
+            return f"{heard.name}: this system needs its {missing[0]}. Give --label {missing[0]}=VALUE."
+        return heard if widest_band(self.bands, heard) < len(self.bands) else too_narrow(self.bands[-1], heard)
 
-    def _content(self) -> dict[str, Any]:
-        members = [
-            {
-                "rate": member.pipeline.resources.rate,
-                "fitted": member.fitted,
-                "impostors": {name: value for name, value in vars(member.cohort).items() if name != "tests"},
-            }
-            for member in self.members
-        ]
-        calibration = self.calibration
-        return {"settings": as_saved(self.system).settings(), "members": members, "calibration": calibration}
-
-    def _cohorts(self) -> dict[str, Sequence[Observation]]:
-        return {f"cohort-{index}": member.cohort.tests() for index, member in enumerate(self.members)}
-
-
-def _current(saved: dict[str, Any], version: int) -> dict[str, Any]:
-    """Format 1 had no plug-ins, and its corruptions from files had an empty option `signature`."""
-
-    def migrated(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: migrated(each) for key, each in value.items() if key != "signature"}
-        return list(map(migrated, value)) if isinstance(value, list) else value
-
-    return saved | {"settings": migrated(saved["settings"]), "plugins": []} if version == 1 else saved
+    @cached_property
+    def _needs(self) -> dict[str, tuple[set[str], list[str]]]:
+        pipelines = [member.pipeline for member in self.bands[0].members]
+        return {
+            side: ({fact for each in pipelines for fact in entering_facts(each, side)}, self.needed_labels(side))
+            for side in ("enrol", "test")
+        }

@@ -4,18 +4,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from locutor.arrays import Arrays, concatenate
+from locutor.channel.bandwidth import TELEPHONE_TOP_HZ, bandwidth_hz
+from locutor.channel.codecs import TELEPHONE_HZ
 from locutor.engine.planner import Planner
 from locutor.engine.stage import Ref, Runtime, Store
-from locutor.engine.stages.normalise import Blocks, enrolled_labels, matrix
+from locutor.engine.stages.normalise import Blocks, SystemScores, enrolled_labels, matrix
 from locutor.engine.views import View
-from locutor.errors import Refusal
+from locutor.errors import CAUTION, Refusal
+from locutor.io.audio import read
+from locutor.io.utterance import Utterance
 from locutor.methods.facts import label_table, labels_of
 from locutor.methods.registry import parse_methods
 from locutor.methods.slots import SLOTS
 from locutor.methods.step import Unavailable
+from locutor.metrics.cllr import has_failed
+from locutor.metrics.trials import Trials
+from locutor.model.band import Band
+from locutor.model.decisions import DevelopmentErrors
 from locutor.model.portability import check_portable
 from locutor.model.trained import TrainedSystem
 from locutor.model.verifier import CohortData, Verifier
@@ -23,13 +32,19 @@ from locutor.pipeline.routes import Pipeline
 from locutor.pipeline.scoring import Enrolled
 from locutor.pipeline.system import Corruptions, System
 
-SAME_SESSION = "The calibration was trained on same-session trials, so its ratios are likely to be overconfident."
+SAME_SESSION = "The development trials were same-session, so the change of a voice between sessions was only simulated."
+FAILED = f"{CAUTION}its calibration failed on the development trials, so do not read its scores as likelihood ratios."
+NEVER_ACCEPTS = (
+    f"{CAUTION}the development trials are too few or too hard to support a ratio at the default threshold, so it will "
+    "accept nobody. Train on more speakers."
+)
+MEASURED_UTTERANCES = 40
 SYNTHETIC = "This system was trained on synthetic voices, and its scores say little about real speech."
 
 
 def calibrated(system: System, planner: Planner) -> System:
     """With its own calibration or else the usual one, if the corpus has development trials."""
-    wanted = system.slots["calibration"] or parse_methods(SLOTS["calibration"], "logistic", "calibration")
+    wanted = system.slots["calibration"] or parse_methods(SLOTS["calibration"], "robust", "calibration")
     return replace(system, slots={**system.slots, "calibration": wanted if len(planner.sets) > 1 else ()})
 
 
@@ -56,42 +71,81 @@ class MemberParts:
 
 
 @dataclass(frozen=True)
-class Training:
-    planner: Planner
+class BandParts:
     system: System
     members: tuple[MemberParts, ...]
-    calibration: Ref[Arrays] | None
+    heard_hz: float
+    calibration: Ref[Arrays] | None = None
+    development: Ref[SystemScores] | None = None
+    development_trials: Sequence[Ref[Trials]] = ()
+
+    @classmethod
+    def plan(cls, planner: Planner, system: System, condition: Corruptions, heard_hz: float) -> Self:
+        members = tuple(_member_parts(planner, each) for each in planner.pipelines(system, condition))
+        if not system.calibrator:
+            return cls(system, members, heard_hz)
+        calibration = planner.calibration(system, condition)
+        return cls(system, members, heard_hz, calibration, *planner.development_scores(system, condition))
+
+    def packed(self, store: Store) -> Band:
+        with threadpool_limits(1):  # as in the recipe's jobs, so that the arrays are the same to the last bit
+            verifiers = tuple(member.packed(store) for member in self.members)
+        if not (self.calibration and self.development):
+            return Band(self.system, verifiers, None, self.heard_hz)
+        target = np.concatenate([store.load(ref).target for ref in self.development_trials])
+        errors = DevelopmentErrors.of(store.load(self.development).scores, target)
+        return Band(self.system, verifiers, store.load(self.calibration), self.heard_hz, errors)
+
+
+@dataclass(frozen=True)
+class Training:
+    planner: Planner
+    bands: tuple[BandParts, ...]
 
     @classmethod
     def plan(cls, planner: Planner, system: System, condition: Corruptions, portable: bool = False) -> Self:
         """With `portable`, a system that could not work on new recordings elsewhere is refused."""
         try:
             planner.check(system, condition)
-            for pipeline in planner.pipelines(system, condition) if portable else ():
+            pipelines = planner.pipelines(system, condition)
+            for pipeline in pipelines if portable else ():
                 check_portable(replace(pipeline, condition={}))
-            members = tuple(_member_parts(planner, each) for each in planner.pipelines(system, condition))
-            return cls(planner, system, members, planner.calibration(system, condition) if system.calibrator else None)
+            heard_hz = _bandwidth_hz(planner.sets[0].background)
+            wideband = min(heard_hz, *(each.resources.rate / 2 for each in pipelines)) > TELEPHONE_TOP_HZ
+            systems = [system, *[system.at_rate(TELEPHONE_HZ)] * (system.telephone_twin and wideband)]
+            return cls(planner, tuple(BandParts.plan(planner, each, condition, heard_hz) for each in systems))
         except Unavailable as absence:
             raise Refusal(str(absence)) from None
 
     def targets(self) -> list[Ref[Any]]:
-        return [*self._own_targets(), *filter(None, [self.calibration])]
+        return (
+            self._refs_in([(x.calibration, x.development, x.development_trials) for x in self.bands]) + self._models()
+        )
 
     def packed(self, store: Store, corpus: str, synthetic: bool, notes: Sequence[str] = ()) -> TrainedSystem:
-        with threadpool_limits(1):  # as in the recipe's jobs, so that the arrays are the same to the last bit
-            verifiers = tuple(member.packed(store) for member in self.members)
+        bands = tuple(band.packed(store) for band in self.bands)
+        errors = bands[0].development
         applies = {
             SYNTHETIC: synthetic,
-            SAME_SESSION: self.calibration and self.planner.folds_same_session,
+            SAME_SESSION: errors and self.planner.folds_same_session,
+            FAILED: errors and has_failed(errors.cllr, errors.min_cllr),
+            NEVER_ACCEPTS: errors and errors.false_rejects == 1,
         }
-        caveats = store.caveats(self.planner.graph.stages(self._own_targets()))  # a fold's do not concern this system
-        told = (*(note for note, holds in applies.items() if holds), *notes, *caveats)
-        calibration = store.load(self.calibration) if self.calibration else None
-        return TrainedSystem(self.system, verifiers, calibration, corpus, told)
+        caveats = store.caveats(self.planner.graph.stages(self._models()))  # a fold's do not concern this system
+        return TrainedSystem(bands, corpus, (*(note for note, holds in applies.items() if holds), *notes, *caveats))
 
-    def _own_targets(self) -> list[Ref[Any]]:
-        needed = [(x.fitted, x.cohort_models, x.cohort_utterances, x.cohort_scores) for x in self.members]
-        return sorted(self.planner.graph.fingerprints.describe(needed).parents, key=str)
+    def _models(self) -> list[Ref[Any]]:
+        members = [member for band in self.bands for member in band.members]
+        return self._refs_in([(x.fitted, x.cohort_models, x.cohort_utterances, x.cohort_scores) for x in members])
+
+    def _refs_in(self, parts: object) -> list[Ref[Any]]:
+        return sorted(self.planner.graph.fingerprints.describe(parts).parents, key=str)
+
+
+def _bandwidth_hz(background: Sequence[Utterance]) -> float:
+    """The band that three quarters of the training speech fill, whatever its sample rate."""
+    sample = background[:: 1 + len(background) // MEASURED_UTTERANCES]
+    return float(np.quantile([bandwidth_hz(*read(each)) for each in sample], 0.25))
 
 
 def _member_parts(planner: Planner, pipeline: Pipeline) -> MemberParts:

@@ -11,7 +11,7 @@ from locutor.methods.facts import Observation, label_table, labels_of
 from locutor.pipeline.chain import Chain
 from locutor.pipeline.cohort import Cohort
 from locutor.pipeline.routes import Pipeline
-from locutor.pipeline.scoring import Scoring
+from locutor.pipeline.scoring import ENROLMENT_MEASURES, Scoring
 
 
 @dataclass(frozen=True)
@@ -31,13 +31,18 @@ class SpeakerModels:
 
     arrays: Arrays
     z: Array | None = None
+    labels: Arrays = field(default_factory=dict)  # the measures of the enrolments that a calibration can read
 
-    def take(self, indices: Sequence[int] | Array) -> "SpeakerModels":
-        return SpeakerModels(take(self.arrays, indices), None if self.z is None else self.z[indices])
+    def take(self, indices: Sequence[int]) -> "SpeakerModels":
+        return SpeakerModels(
+            take(self.arrays, indices), None if self.z is None else self.z[indices], take(self.labels, indices)
+        )
 
-    def joined(self, other: "SpeakerModels") -> "SpeakerModels":
-        z = None if self.z is None or other.z is None else np.vstack([self.z, other.z])
-        return SpeakerModels(concatenate([self.arrays, other.arrays]), z)
+    @classmethod
+    def of_parts(cls, parts: Sequence["SpeakerModels"]) -> "SpeakerModels":
+        z = [part.z for part in parts if part.z is not None]
+        measured = [part.labels for part in parts] if all(part.labels for part in parts) else [{}]  # not in format 1
+        return cls(concatenate([part.arrays for part in parts]), np.vstack(z) if z else None, concatenate(measured))
 
 
 @dataclass(frozen=True)
@@ -50,8 +55,10 @@ class Verifier:
         """Models of speakers, each given as a list of recordings."""
         chains = [Chain.prepare(route, self.fitted) for route in self.pipeline.enrolment()]
         wanted, cohort = self.pipeline.enrolment_facts(), self.cohort.tests()
-        enrolled = self._scoring.enrol([x for chain in chains for x in chain.run(own, wanted)] for own in speakers)
-        return SpeakerModels(enrolled.arrays, self._raw_scores(enrolled.arrays, cohort) if cohort else None)
+        heard = ([each for chain in chains for each in chain.run(own, wanted)] for own in speakers)
+        enrolled = self._scoring.enrol(heard, len(chains))
+        measures = {name: enrolled.labels[name] for name in ENROLMENT_MEASURES if name in enrolled.labels}
+        return SpeakerModels(enrolled.arrays, self._raw_scores(enrolled.arrays, cohort) if cohort else None, measures)
 
     def score(self, speakers: SpeakerModels, recordings: Sequence[Observation]) -> tuple[Array, Arrays]:
         """(speakers, recordings) scores, normalised if the system says so, and the recordings' labels."""

@@ -86,7 +86,12 @@ class Chain:
         if len(pieces := _pieces(observation)) == 1:
             return next(self._run(links, pieces, wanted))
         piecewise: list[Link] = []
-        for link in links:
+        for place, link in enumerate(links):
+            if link.step.sees_whole and "samples" in link.step.gives:  # a new signal, which is cut into pieces anew
+                whole = _joined(list(self._run(piecewise, pieces, source_facts(links[place:], wanted))))
+                return self._front_end(
+                    links[place + 1 :], whole | link.step.apply(whole, self.models[link.place]), wanted
+                )
             if link.step.sees_whole:
                 parts = list(self._run(prune(piecewise, link.step.inputs()), pieces, link.step.inputs()))
                 facts = link.step.apply(_joined(parts), self.models[link.place])

@@ -1,24 +1,35 @@
-# The systems to run, chosen on development trials by workflow/experiments/search.yaml. See docs/best.md.
+# The systems to run, chosen on development trials. See docs/best.md.
+robust:
+  ubm: {gaussians: 128, iterations: 4, max_frames: 300000}
+  scorer: &eigenchannel {method: eigenchannel, rank: 50, iterations: 5, scoring: cosine}
+  norm: {method: s-norm, cohort_utterances: 100}
+  augment: {background: [&any {method: coloured, snr_db: [3, 20]}], enrol: [*any]}
+  fuse:
+    - {features: frequency-filtered}
+    - {filterbank: &linear {method: linear, bands: 60}, features: &fine {coefficients: 30, c0: true}, vad: {margin_db: 6}}
+  calibration: robust
+  telephone_twin: true
+
 
 best-clean:
   ubm: {gaussians: 256}
-  scorer: &eigenchannel {method: eigenchannel, rank: 50, iterations: 5, scoring: cosine}
+  scorer: *eigenchannel
   norm: adaptive-s-norm
   fuse:
-    - {filterbank: &linear {method: linear, bands: 60}, features: &fine {coefficients: 30, c0: true}, scorer: map}
+    - {filterbank: *linear, features: *fine, scorer: map}
     - {filterbank: {bands: 40}, features: {coefficients: 20, c0: true}}
     - {features: frequency-filtered}
-  calibration: {method: logistic, weights: equal, quality: [speech_seconds], tests: [none]}
+  calibration: robust
 
 best-noise:
   ubm: {gaussians: 256}
   scorer: *eigenchannel
   norm: adaptive-s-norm
   augment:
-    background: [&any {method: coloured, snr_db: [3, 20]}]
+    background: [*any]
     enrol: [{method: coloured, snr_db: [3, 10]}, {method: coloured, snr_db: [10, 20]}, *any]
   fuse:
     - {filterbank: *linear, features: *fine}
     - {filterbank: {bands: 60}, features: *fine, normalise: none}
     - {features: frequency-filtered}
-  calibration: {method: logistic, weights: equal, quality: [estimated_snr_db], tests: [none, *any]}
+  calibration: robust

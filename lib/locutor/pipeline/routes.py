@@ -67,7 +67,7 @@ class Pipeline:
         return self.routes("background", "background", copies, link.step.training_inputs(), before=link.place)
 
     def enrolment_facts(self) -> set[str]:
-        return self.system.scorer.enrolment_inputs() | self._cohort_labels()
+        return self.system.scorer.enrolment_inputs() | self._cohort_labels() | self._measured
 
     def test_facts(self) -> set[str]:
         return self.system.scorer.inputs() | self._cohort_labels() | self.measures
@@ -134,6 +134,11 @@ class Pipeline:
             if link.place in used and link.step.training_inputs():
                 used |= places("background", link.step.training_inputs(), link.place)
         return used
+
+    @property
+    def _measured(self) -> frozenset[str]:
+        """Those of the calibration's labels that a step measures. Any other is asked only of the tests."""
+        return self.measures.intersection(fact for link in self.links for fact in link.step.gives)
 
     def _cohort_labels(self) -> set[str]:
         return {label for selector in self.system.selectors for label in selector.inputs()}

@@ -13,6 +13,7 @@ from locutor.pipeline.chain import Chain, Link
 
 ENROL_BATCH = 64
 MODEL_BATCH = 256
+ENROLMENT_MEASURES = ("enrolment_seconds", "enrolment_snr_db")
 PAIR_BYTES = 16_000_000  # of the models that are gathered at once for a sparse list
 DENSE = 0.2  # when at least this share of a block's cells are trials, the whole block is scored
 
@@ -41,11 +42,12 @@ class Scoring:
         assert isinstance(scorer, Scorer)
         return cls(scorer, Chain.prepare(links, fitted).models[links[-1].place])
 
-    def enrol(self, speakers: Iterable[Sequence[Observation]]) -> Enrolled:
+    def enrol(self, speakers: Iterable[Sequence[Observation]], copies: int) -> Enrolled:
+        """Each speaker is given as their recordings, and then the same in each further copy."""
         parts, labels = [], list[dict[str, Any]]()
         for batch in batches(speakers, ENROL_BATCH):
             parts.append(self.scorer.enrol(batch, self.model))
-            labels += [model_labels(list(map(labels_of, utterances))) for utterances in batch]
+            labels += [model_labels(list(map(labels_of, own))) | _measures(own[: len(own) // copies]) for own in batch]
         return Enrolled(concatenate(parts), label_table(labels))
 
     def matrix(self, gather: Gather, speakers: Array, tests: Sequence[Observation]) -> Array:
@@ -76,3 +78,13 @@ class Scoring:
             models, own = gather(model_index[start : start + size]), test_index[start : start + size]
             scores.append(self.scorer.score_pairs(models, tests[own[0] : own[-1] + 1], own - own[0], self.model))
         return np.concatenate(scores)
+
+
+def _measures(recordings: Sequence[Observation]) -> dict[str, float]:
+    """All the speech of an enrolment, and its mean SNR, where a system measures them."""
+    if "label:speech_seconds" not in recordings[0]:
+        return {}
+    seconds, snrs_db = (
+        [each[f"label:{name}"] for each in recordings] for name in ("speech_seconds", "estimated_snr_db")
+    )
+    return dict(zip(ENROLMENT_MEASURES, (sum(seconds), sum(snrs_db) / len(snrs_db)), strict=True))

@@ -47,6 +47,7 @@ class Extras(Options):
     rate: int | None = Field(None, ge=4000, le=96000)
     augment: Augment = Augment.model_construct(background=[], enrol=[])
     fuse: list[dict[str, Any]] = Field([], max_length=32)
+    telephone_twin: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class System:
     rate: int | None = None  # by default that of the audio, up to 16 kHz
     augment: Mapping[str, tuple[Copy, ...]] = field(default_factory=dict)
     members: tuple["System", ...] = ()
+    telephone_twin: bool = False  # when it is trained for new recordings, a copy at 8 kHz joins it
 
     @classmethod
     def parse(cls, settings: Settings | None = None, where: str = "system") -> "System":
@@ -84,14 +86,14 @@ class System:
             side: tuple(parse_methods(CORRUPTION, copy, f"{where}.augment.{side}") for copy in copies)
             for side, copies in extras.augment
         }
-        return cls(slots, extras.rate, augment, members)
+        return cls(slots, extras.rate, augment, members, extras.telephone_twin)
 
     def settings(self) -> dict[str, Any]:
         """The inverse of `parse`, with every option spelt out, so that later defaults cannot change it."""
         slots = {name: list(map(spelt_out, chosen)) for name, chosen in self.slots.items()}
         augment = {side: [list(map(spelt_out, copy)) for copy in copies] for side, copies in self.augment.items()}
         members = [member.settings() for member in self.members]
-        return {**slots, "rate": self.rate, "augment": augment, "fuse": members}
+        return {**slots, "rate": self.rate, "augment": augment, "fuse": members, "telephone_twin": self.telephone_twin}
 
     @property
     def scorer(self) -> Scorer:
@@ -139,15 +141,15 @@ class System:
     def development_conditions(self, condition: Corruptions, same_session: bool) -> list[Corruptions]:
         """What the calibration trains under. Each of its own copies starts from speech as the background has it."""
 
-        def under(given: object, side: str, seed: int) -> Copy:
-            added = parse_methods(CORRUPTION, given, f"calibration.{side}s")
-            return (*condition.get("background", ()), *(reseeded(step, seed) for step in added))
+        def parsed(given: object, seed: int) -> Copy:
+            return tuple(reseeded(step, seed) for step in parse_methods(CORRUPTION, given, "calibration"))
 
         conditions: list[Corruptions] = []
         for copy in self.calibrator.development_copies(same_session) if self.calibrator else ():
-            sides = {side: given for side, given in vars(copy).items() if given is not None}
-            seed = self.chosen("calibration").seed
-            conditions.append({**condition, **{side: under(given, side, seed) for side, given in sides.items()}})
+            own, seed = dict(condition), self.chosen("calibration").seed + copy.seed
+            for side, given in (("enrol", copy.enrol), ("test", copy.test)):
+                own |= {} if given is None else {side: (*condition.get("background", ()), *parsed(given, seed))}
+            conditions.append(own | {"test": (*parsed(copy.before_test, seed), *own.get("test", ()))})
         return conditions or [condition]
 
     def each_method(self, change: Callable[[Any], Any]) -> "System":
@@ -157,6 +159,9 @@ class System:
             augment={side: tuple(tuple(map(change, c)) for c in copies) for side, copies in self.augment.items()},
             members=tuple(member.each_method(change) for member in self.members),
         )
+
+    def at_rate(self, rate: int) -> "System":
+        return replace(self, rate=rate, members=tuple(member.at_rate(rate) for member in self.members))
 
     def with_draw(self, seed: int, draw: int = 0) -> "System":
         return self.each_method(lambda method: reseeded(method, seed, draw))

@@ -60,7 +60,7 @@ class SingleSystem:
         """Trained and calibrated, unless the cache holds its stages. The evaluation trials are not scored."""
         training = Training.plan(self.planner, calibrated(self.system, self.planner), self.condition, portable=True)
         notes = [SIMULATED.format(self.variant.condition)] * any(self.condition.values())
-        notes += [] if training.calibration else [NO_FOLDS]
+        notes += [] if training.bands[0].calibration else [NO_FOLDS]
         corpus = self.study.corpus
         return training.packed(self.compute(training.targets()), corpus.description, corpus.synthetic, notes)
 

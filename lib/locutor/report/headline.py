@@ -38,13 +38,17 @@ def headline(folder: Path, experiments: Sequence[str]) -> RenderableType:
 
 def _table(name: str, lines: list[dict[str, str]]) -> Table:
     words = [Column(Text(title), overflow="fold") for title in (name, "condition")]
-    numbers = [Column(Text(title), justify="right", no_wrap=True) for title in ("EER %", "interval", "minDCF")]
-    table = Table(*words, *numbers, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, caption_justify="left")
     shown = _main_rows(lines)
+    calibrated = any(line.get("cllr") for line in shown)
+    titles = ["EER %", "interval", "minDCF", *["Cllr"] * calibrated]
+    numbers = [Column(Text(title), justify="right", no_wrap=True) for title in titles]
+    table = Table(*words, *numbers, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, caption_justify="left")
     for line in shown:
         eer, low, high, cost = (f"{float(line[key] or 'nan'):.2f}" for key in ("eer", "eer_low", "eer_high", "min_dcf"))
         condition = line["condition"] + " (simulated)" * (line["simulated"] == "yes")
-        table.add_row(*map(Text, [_system(line), condition, eer, f"{low}-{high}" if line["eer_low"] else "", cost]))
+        figures = [eer, f"{low}-{high}" if line["eer_low"] else "", cost]
+        figures += [line["cllr"] and f"{float(line['cllr']):.2f}"] if calibrated else []
+        table.add_row(*map(Text, [_system(line), condition, *figures]))
     if others := len(lines) - len(shown):
         table.caption = Text(f"and {others} more in {name}/README.md", style="dim")
     return table

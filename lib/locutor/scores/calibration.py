@@ -12,11 +12,9 @@ from locutor.arrays import Array
 class Calibration:
     weights: Array  # (inputs,)
     offset: Array  # ()
-    bounds: Array | None = None  # (2,) the lowest and the highest log-likelihood ratio that it gives
 
     def __call__(self, inputs: Array) -> Array:
-        ratios = inputs @ self.weights + self.offset
-        return ratios if self.bounds is None else np.clip(ratios, *self.bounds)
+        return inputs @ self.weights + self.offset
 
 
 def fit_logistic(inputs: Array, target: Array, prior: float = 0.5, ridge: float = 1e-4) -> Calibration:

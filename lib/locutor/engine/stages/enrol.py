@@ -24,4 +24,4 @@ class Enrol(Stage[Enrolled]):
     def run(self, runtime: Runtime) -> Enrolled:
         streams, sizes = [view.read(runtime) for view in self.copies], runtime.store.load(self.sizes)
         speakers = ([each for stream in streams for each in islice(stream, size)] for size in sizes)
-        return Scoring.prepare(self.scorer.links, self.scorer.arrays(runtime.store)).enrol(speakers)
+        return Scoring.prepare(self.scorer.links, self.scorer.arrays(runtime.store)).enrol(speakers, len(streams))

@@ -7,9 +7,9 @@ import soxr
 from pydantic import Field
 
 from locutor.channel import distortion
-from locutor.methods.corruptions.ranges import DbRange, SecondsRange
+from locutor.methods.corruptions.ranges import DbRange, LengthRange, PercentRange, SecondsRange
 from locutor.methods.corruptions.sound_files import FromFiles, impulse_response
-from locutor.methods.facts import Facts, Observation
+from locutor.methods.facts import SIGNALS, Facts, Observation
 from locutor.methods.registry import register
 from locutor.methods.step import Corruption
 from locutor.seeds import generator
@@ -18,7 +18,7 @@ from locutor.seeds import generator
 class Distortion(Corruption):
     """A corruption after which the signal is no longer the speech plus a known noise."""
 
-    invalidates = ("true_noise", "channels")
+    invalidates: ClassVar[tuple[str, ...]] = ("true_noise", "channels")
 
 
 class Channel(Distortion):
@@ -98,3 +98,32 @@ class Speed(Distortion):
             "samples": soxr.resample(observation["samples"], observation["rate"] * self.factor, observation["rate"]),
             "label:speaker": f"{speaker} at speed {self.factor:g}" if renamed else speaker,
         }
+
+
+@register("corruption", "drift")
+class Drift(Channel):
+    """Playback a little faster or slower, which stands in for how a voice changes from one day to another."""
+
+    percent: PercentRange = Field((0, 5), description="the change of speed, in either direction")
+
+    def apply(self, observation: Observation, model: Any) -> Facts:
+        rng, rate = self.channel_generator(observation), observation["rate"]
+        factor = (1 + rng.uniform(*self.percent) / 100) ** rng.choice([-1, 1])
+        return {"samples": soxr.resample(observation["samples"], rate * factor, rate)}
+
+
+@register("corruption", "crop")
+class Crop(Channel):
+    """A random stretch of each utterance, whose length is drawn evenly on a logarithmic scale."""
+
+    seconds: LengthRange = Field((1, 8), description="a shorter utterance stays whole")
+
+    invalidates = ()
+    alters = ("true_noise", "channels")
+    sees_whole = True
+
+    def apply(self, observation: Observation, model: Any) -> Facts:
+        seconds = np.exp(self.channel_generator(observation).uniform(*np.log(self.seconds)))
+        length, rng = round(seconds * observation["rate"]), generator(self.seed, observation["label:samples_crc"])
+        start = rng.integers(max(len(observation["samples"]) - length, 0) + 1)
+        return {fact: observation[fact][start : start + length] for fact in SIGNALS if fact in observation}

@@ -1,0 +1,54 @@
+"""A trained system on one band of frequencies: its members, and their calibration."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from locutor.arrays import Array, Arrays
+from locutor.channel.bandwidth import MUFFLED_TOP_HZ, TELEPHONE_TOP_HZ
+from locutor.methods.facts import Observation
+from locutor.methods.score_step import ScoredTrials
+from locutor.model.decisions import DevelopmentErrors
+from locutor.model.verifier import SpeakerModels, Verifier
+from locutor.pipeline.system import System
+
+USED_SHARE = 0.8  # of the band that it was trained on, which a recording must have where another band could take it
+
+
+@dataclass(frozen=True)
+class Band:
+    system: System
+    members: tuple[Verifier, ...]  # those of a fusion, or the system alone
+    calibration: Arrays | None = None
+    heard_hz: float | None = None  # the bandwidth of most of its training speech; format 1 did not measure it
+    development: DevelopmentErrors | None = None
+
+    @property
+    def rate(self) -> int:
+        return max(member.pipeline.resources.rate for member in self.members)
+
+    @property
+    def top_hz(self) -> float:
+        """The highest frequency that it relies on."""
+        banks = (getattr(part.chosen("filterbank"), "high_hz", None) or np.inf for part in self.system.parts)
+        return min(self.rate / 2, max(banks), self.heard_hz or np.inf)
+
+    def needed_hz(self, has_fallback: bool) -> float:
+        """The least bandwidth that it scores. A recording is sooner passed to a narrower band than refused."""
+        least = TELEPHONE_TOP_HZ if self.top_hz > TELEPHONE_TOP_HZ else min(MUFFLED_TOP_HZ, USED_SHARE * self.top_hz)
+        return max(least, USED_SHARE * self.top_hz) if has_fallback else least
+
+    def enrol(self, speakers: Sequence[Sequence[Observation]]) -> tuple[SpeakerModels, ...]:
+        return tuple(member.enrol(speakers) for member in self.members)
+
+    def score(self, models: Sequence[SpeakerModels], tests: Sequence[Observation]) -> tuple[Array, Array, Arrays]:
+        """(speakers, tests) raw scores and ratios, which are NaN without a calibration, and the tests' labels."""
+        scored = [member.score(own, tests) for member, own in zip(self.members, models, strict=True)]
+        scores, labels = np.dstack([scores for scores, _ in scored]), scored[0][1]
+        raw = scores.mean(axis=2)
+        if self.calibration is None or not self.system.calibrator:
+            return raw, np.full_like(raw, np.nan), labels
+        model_index, test_index = np.indices(raw.shape).reshape(2, -1)
+        trials = ScoredTrials(scores.reshape(raw.size, -1), model_index, test_index, models[0].labels, labels)
+        return raw, self.system.calibrator.apply(trials, self.calibration).reshape(raw.shape), labels
