@@ -22,7 +22,7 @@ SYSTEMS = {
     "augmented": {"augment": {"enrol": ["coloured", "reverb"]}},
 }
 CALIBRATED = {
-    f"{name}-llr": {**system, "calibration": QUALITY if name == "fusion" else "logistic"}
+    f"{name}-llr": {**system, "calibration": QUALITY if name == "fusion" else "robust"}
     for name, system in SYSTEMS.items()
 }
 
@@ -104,7 +104,7 @@ def test_identify_ranks_the_speakers_and_names_nobody_below_the_threshold(files,
     assert [each["speaker"] for each in found["ranking"]] == sorted(
         ["tf001", "tf002"], key=lambda x: -scores[x, test.stem]
     )
-    assert found["threshold"] == pytest.approx(np.log(2))
+    assert found["threshold"] == pytest.approx(np.log(2 * 9.9))
     best = found["ranking"][0]
     assert f": {best['speaker']} (" in locutor("identify", *pair, test, "--threshold", best["llr"] - 0.01).out
     assert "none of the enrolled" in locutor("identify", *pair, test, "--threshold", best["llr"] + 0.01).out
@@ -119,10 +119,10 @@ def test_speakers_belong_to_one_system_and_are_never_lost(files, locutor, few_vo
     assert "missing.wav" in locutor("enrol", system, speakers, "new", audio, "missing.wav", status=2).err
     assert "Did you mean 'tf00" in locutor("verify", system, speakers, "tf01", audio, status=2).err
     assert speakers.read_bytes() == before
-    kept = Speakers.load(speakers).only(["tf002"]).members[0].arrays["means"]
+    kept = Speakers.load(speakers).only(["tf002"]).bands[0].members[0].arrays["means"]
     locutor("enrol", system, speakers, "tf001", audio, "--replace")
     assert Speakers.load(speakers).names == ("tf002", "tf001")
-    np.testing.assert_array_equal(Speakers.load(speakers).members[0].arrays["means"][:1], kept)
+    np.testing.assert_array_equal(Speakers.load(speakers).bands[0].members[0].arrays["means"][:1], kept)
 
 
 def test_an_export_is_repeatable_and_overwrites_only_when_told(files, locutor):
@@ -176,6 +176,7 @@ def test_without_folds_the_system_is_uncalibrated_and_asks_for_its_labels(locuto
 def test_clean_removes_only_what_no_results_use(study, locutor, tmp_path, monkeypatch):
     subprocess.run(["cp", "-a", study / "exp", study / "results", tmp_path], check=True)
     monkeypatch.chdir(tmp_path)
+    locutor("clean", "--yes")  # of what the exports made
     used = [f"exp/{stage}" for stage in json.loads(Path("exp/plans/own/evaluate.json").read_text())["stages"]]
     used = [stage for stage in used if "/page/" not in stage]  # the study did not ask for the page
     stale = [Path("exp/ubm/em-0123456789ab/done.json"), Path("exp/lists/rows-0123456789ab/value")]

@@ -18,6 +18,7 @@ from locutor.methods.registry import methods_in, parse_methods, spelt_out
 from locutor.methods.slots import CORRUPTION
 from locutor.methods.step import Resources, Unavailable
 from locutor.pipeline import chain
+from locutor.pipeline.audio_output import degrade_audio
 from locutor.pipeline.routes import Pipeline
 from locutor.pipeline.system import System
 
@@ -261,3 +262,18 @@ def test_a_corruption_that_would_miss_the_channels_is_refused():
     )
     with pytest.raises(Refusal, match="rules that out"):
         pipeline.check()
+
+
+def test_a_crop_is_a_stretch_of_the_stated_length_even_of_a_recording_that_goes_in_pieces(monkeypatch):
+    clean = recording(np.arange(5 * RATE, dtype=np.float32), RATE)
+    monkeypatch.setattr(chain, "PIECE_SECONDS", 2)
+    samples = degrade_audio(clean, [planned(method="crop", seconds=1.5)])["samples"]
+    np.testing.assert_array_equal(samples, samples[0] + np.arange(1.5 * RATE))
+
+
+def test_drift_changes_the_speed_within_its_range_in_either_direction():
+    step = planned(method="drift", percent=[2, 5], per="utterance")
+    lengths = [len(step.apply(recording(np.full(RATE, n + 1.0), RATE), None)["samples"]) for n in range(20)]
+    changes = 100 * (np.maximum(lengths, RATE) / np.minimum(lengths, RATE) - 1)
+    assert 1.95 < changes.min() < changes.max() < 5.05
+    assert min(lengths) < RATE < max(lengths)

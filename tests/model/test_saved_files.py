@@ -8,8 +8,10 @@ from zipfile import ZipFile
 
 import numpy as np
 import pytest
+import soundfile
 
 from locutor import Refusal, Speakers, TrainedSystem
+from locutor.io.archive import FORMAT_VERSION
 
 SAVED = Path(__file__).with_name("format-1")
 SYSTEM, SPEAKERS, TEST = (SAVED / name for name in ("sample.system", "sample.speakers", "test.flac"))
@@ -22,11 +24,29 @@ def rewritten(path, entry, change):
     return path
 
 
-def test_files_of_format_1_open_and_score_as_when_they_were_written():
-    system = TrainedSystem.load(SYSTEM)
-    scores = system.score(Speakers.load(SPEAKERS).joined(system.enrol({"self": [TEST]})), [TEST])
-    for name, expected in json.loads((SAVED / "scores.json").read_text()).items():
-        np.testing.assert_allclose(getattr(scores, name)[:, 0], expected, rtol=1e-3, atol=1e-3)
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_files_of_every_format_open_and_score_as_when_they_were_written(version, tmp_path):
+    folder = SAVED.with_name(f"format-{version}")
+    system, speakers = TrainedSystem.load(folder / "sample.system"), shutil.copy(folder / "sample.speakers", tmp_path)
+    system.enrol({"self": [TEST]}).add_to(speakers)
+    system.save(tmp_path / "again")
+    for opened in (system, TrainedSystem.load(tmp_path / "again")):
+        scores = opened.score(Speakers.load(speakers), [TEST])
+        for name, expected in json.loads((folder / "scores.json").read_text()).items():
+            np.testing.assert_allclose(getattr(scores, name)[:, 0], expected, rtol=1e-3, atol=1e-3)
+
+
+def test_format_1_opens_with_the_options_that_it_alone_had(tmp_path):
+    def with_recorded_noise(text):
+        saved = json.loads(text)
+        noise = {"method": "recorded", "seed": 0, "snr_db": 15.0, "name": [], "path": None, "signature": ""}
+        for settings in (saved["settings"], *saved["settings"]["fuse"]):
+            settings["augment"]["background"] = [[noise]]
+        return json.dumps(saved)
+
+    system = TrainedSystem.load(rewritten(tmp_path / "s", "system.json", with_recorded_noise))
+    assert np.isfinite(system.score(Speakers.load(SPEAKERS), [TEST]).llr).all()
+    assert any("Export it again" in note for note in system.notes)
 
 
 def test_only_an_enrolment_reads_the_cohorts_utterances(tmp_path):
@@ -75,7 +95,12 @@ def test_damage_is_refused_or_changes_nothing(tmp_path, rng):
 def test_enrolments_at_the_same_time_lose_nobody(tmp_path):
     path, one = shutil.copy(SPEAKERS, tmp_path), Speakers.load(SPEAKERS).only(["tf001"])
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda name: replace(one, names=(name,)).add_to(path), "abcdefgh"))
+        list(
+            pool.map(
+                lambda name: replace(one, names=(name,), bands=(replace(one.bands[0], names=(name,)),)).add_to(path),
+                "abcdefgh",
+            )
+        )
     assert set(Speakers.load(path).names) == {*"abcdefgh", "tf001", "tm001"}
 
 
@@ -85,8 +110,8 @@ def test_enrolments_at_the_same_time_lose_nobody(tmp_path):
         (np.zeros(16000), 16000, "silent"),
         (np.full(16000, np.nan), 16000, "NaN"),
         (np.ones((16000, 2)), 16000, "shape"),
-        (np.sin(np.arange(100)), 16000, "at least"),
-        (np.sin(np.arange(4000)), 4000, "sampled at 4000 Hz"),
+        (np.sin(np.arange(100)), 16000, "too little speech"),
+        (soundfile.read(TEST)[0][::2], 8000, "sampled at 8000 Hz"),
     ],
 )
 def test_unusable_samples_are_refused(samples, rate, reason):

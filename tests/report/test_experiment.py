@@ -170,3 +170,14 @@ def test_a_sweep_has_a_column_for_its_factor_and_is_written_the_same_twice(tmp_p
 def test_nan_scores_are_refused_by_row(tmp_path):
     with pytest.raises(Refusal, match=r"broken@clean: .* NaN"):
         write_experiment(tmp_path / "x", Presentation(), [planted_row("broken", "clean", np.nan)], SETTINGS, CONTEXT)
+
+
+def test_the_headline_shows_cllr_and_cautions_where_calibration_has_failed(tmp_path):
+    sound, overconfident = (planted_row(name, "clean", 2, calibrated=True) for name in ("sound", "rash"))
+    rows = [replace(sound, scores=2 * sound.scores - 2), replace(overconfident, scores=20 * overconfident.scores)]
+    write_experiment(tmp_path / "x", Presentation(), [*rows, planted_row("raw", "clean", 2)], SETTINGS, CONTEXT)
+    console = Console(width=200, record=True)
+    console.print(headline(tmp_path, ["x"]))
+    text, costs = console.export_text(), [line["cllr"] for line in read_tsv(tmp_path / "x/summary.tsv")]
+    assert f" {float(costs[0]):.2f}" in text
+    assert f"calibration has failed for rash (Cllr {float(costs[1]):.2f})." in text
