@@ -123,7 +123,13 @@ class Step(Method):
 
     def stream(self, observations: Iterator[Observation], model: Any) -> Iterator[Facts]:
         """Each observation with this step's facts added. Override this to work in batches."""
-        return ({**observation, **self.apply(observation, model)} for observation in observations)
+        return ({**observation, **self.apply(self._lent(observation), model)} for observation in observations)
+
+    def _lent(self, observation: Observation) -> Observation:
+        """Facts share arrays with each other and with the cache, so a user's class gets copies to work on."""
+        if type(self).__module__.startswith("locutor."):
+            return observation
+        return {fact: np.array(x) if isinstance(x, np.ndarray) else x for fact, x in observation.items()}
 
 
 class Compensation(Step):

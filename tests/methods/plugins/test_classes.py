@@ -7,6 +7,7 @@ import pytest
 
 from locutor import Refusal, TrainedSystem, register
 from locutor.gmm.mixture import Mixture
+from locutor.methods.enhancers import Linear
 from locutor.methods.masks import Criterion
 from locutor.methods.plugins import learnt
 from locutor.methods.step import Step
@@ -135,6 +136,17 @@ def test_subclasses_of_built_in_methods_keep_their_options_and_planning(scores):
     assert own == pytest.approx(scores(mask="snr", **rest))
 
 
+def test_a_subclass_that_works_in_place_spoils_nothing_for_later_steps(scores):
+    @register("enhance", "mine")
+    class InPlace(Linear):
+        def enhance(self, power, noise):
+            power -= noise  # this array is also `observed`, which the mask reads
+            return np.maximum(power, self.floor * noise)
+
+    rest = {"mask": "snr", "repair": "zero", "noise": "pauses"}
+    assert scores(enhance="mine", **rest) == pytest.approx(scores(enhance="linear", **rest), abs=1e-4)
+
+
 def test_what_is_learnt_comes_back_in_its_own_types():
     mixture = Mixture(np.ones(1), np.zeros((1, 2)), np.ones((1, 2)))
     kept = {"ragged": [np.ones(2), np.ones(3)], "keys": {(1, "a"): None}, "scalar": np.float32(2), "gmm": mixture}
@@ -172,6 +184,7 @@ def step(**declarations):
         ("normalise", "cmvn", lambda frames: frames, "a built-in method has this name"),
         ("normalise", "none", lambda frames: frames, "leaves a slot empty"),
         ("normalise", "mine", lambda frames, method="a": frames, "itself uses the name `method`"),
+        ("normalise", "mine", lambda frames=None: frames, "parameters without a default, and it has none"),
         ("normalise", "mine", type("Empty", (), {}), "needs a method `apply`"),
         ("normalise", "mine", with_fit(lambda self: None), r"as in `fit\(self, frames\)`"),
         ("normalise", "mine", step(), r"Write `gives = \('frames',\)`"),

@@ -61,6 +61,8 @@ def _faults(method: type[Plain], facts: Sequence[str]) -> Iterator[str]:
     learns, inputs = "fit" in code.functions, code.inputs("apply")
     if "apply" not in code.functions and not (learns and code.slot == "ubm"):
         yield "a class needs a method `apply`, and `fit` if it learns"
+    if not inputs and not (learns and code.slot == "ubm"):
+        yield "its inputs are its parameters without a default, and it has none. Give it one, such as `frames`"
     if learns and code.slot in NEVER_FITTED:
         yield "a method of this slot is never fitted. Remove `fit`"
     if learns and not code.inputs("fit"):

@@ -71,6 +71,9 @@ class PlainStep(Plain, Step):
                 raise code.fault(f"it returned `{fact}` of {first} dimensions and then of {width}. Keep to one size")
         return facts
 
+    def _lent(self, observation: Observation) -> Observation:
+        return observation  # `Instance` copies what the function reads
+
     def _named(self, returned: Any) -> Mapping[str, Any]:
         names = [fact.removeprefix("label:") for fact in self.returned_facts]
         named = returned if isinstance(returned, Mapping) else {names[0]: returned}
