@@ -35,7 +35,7 @@ def compiled(**options: Any) -> Callable[[Function], Function]:
 def _source_digest(namespace: dict[str, Any]) -> str:
     """Found once each time that a module is run. The kernels that it imports may be older than their files."""
     if "__source_digest__" not in namespace:
-        imported = [each.__qualname__ for each in namespace.values() if is_jitted(each)]
+        imported = [each.py_func.__qualname__ for each in namespace.values() if is_jitted(each)]
         text = " ".join([code_of(source_of(namespace["__name__"])).digest(), *imported])
         namespace["__source_digest__"] = hashlib.sha256(text.encode()).hexdigest()[:12]
     return namespace["__source_digest__"]

@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from locutor import progress
+from locutor.engine.jobs import Schedule
 from locutor.errors import Refusal
 from locutor.recipe.arguments import CORES, DRY_RUN, FORCING, Arguments
 
@@ -89,6 +90,18 @@ def test_snakemakes_report_has_the_figures_and_the_jobs_times(folder):
     figure = base64.b64encode((folder.path / "results/tiny/evaluate/det-one.png").read_bytes()).decode()
     assert figure in page
     assert set(re.findall(r'"rule": "(\w+)", "runtime"', page)) >= {"features", "ubm", "score", "page"}
+
+
+def test_that_report_looks_for_the_jobs_of_the_run_whatever_cores_it_had(desk, monkeypatch):
+    monkeypatch.setattr("locutor.engine.batching.SMALLEST_JOB", 1)
+    monkeypatch.setattr("locutor.recipe.launcher._inform", lambda _: 0)
+    monkeypatch.setattr("locutor.recipe.arguments.usable_cores", lambda: 4)
+    settings = f"corpus={desk.voices[0]}", "systems={a: {}, b: {scorer: {relevance: 4}}}"
+    desk.run(*settings, options=["-c", "1"])
+    jobs = Schedule.load().jobs.keys()
+    for option, same in (("--report", True), ("-n", False)):
+        desk.run(*settings, options=[option])
+        assert (Schedule.load().jobs.keys() == jobs) == same
 
 
 @pytest.mark.parametrize(
