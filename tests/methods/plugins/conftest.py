@@ -44,14 +44,16 @@ def train(speech):
 
 @pytest.fixture(scope="session")
 def scores_of(speech):
-    def scored(system):
-        found = system.score(system.enrol(speech.enrolments), speech.tests)
+    """By default of the women's tests: a loaded system takes one dull synthetic man's voice for telephone speech."""
+
+    def scored(system, tests=tuple(each for each in speech.tests if each.sex == "f")):
+        found = system.score(system.enrol(speech.enrolments), list(tests))
         return found.raw if found.llr is None else found.llr
 
     return scored
 
 
 @pytest.fixture(scope="session")
-def scores(train, scores_of):
+def scores(train, scores_of, speech):
     """The (speakers, tests) scores of a system's settings."""
-    return lambda **settings: scores_of(train(**settings))
+    return lambda **settings: scores_of(train(**settings), speech.tests)

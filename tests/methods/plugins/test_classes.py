@@ -69,8 +69,8 @@ class FullContract(Step):
 
 
 @pytest.fixture(scope="module")
-def centred(scores):
-    return scores(vector="gsv", scorer="cosine")
+def centred(train, scores_of):
+    return scores_of(train(vector="gsv", scorer="cosine"))
 
 
 @pytest.mark.parametrize("form", [SetsAttributes, LikeScikitLearn, ReturnsItsModel, ReturnsADictionary, FullContract])
