@@ -1,9 +1,10 @@
 title: The best systems beside the reports'
 about: |
-  `best-clean` and `best-noise` are presets chosen on development trials (see the experiment `search`). They use no data
-  but the background speakers and each target's own enrolment. `best-noise` is told nothing of a test's noise. It trains
-  and calibrates on noise of random spectrum at 3 to 20 dB, which includes nearly white noise, and never on babble or
-  recorded noise. Over the telephone every system keeps its settings and is trained on the telephone speech.
+  The presets were chosen on development trials (see the experiment `search`). They use no data but the background
+  speakers and each target's own enrolment, and are told nothing of a test's noise. `best-noise` and `robust` train on
+  noise of random spectrum at 3 to 20 dB, which includes nearly white noise, and never on babble or recorded noise. All
+  three are calibrated under simulated conditions that include such noise and babble. Over the telephone every system
+  keeps its settings and is trained on the telephone speech.
 
 conditions:
   recorded: {about: The audio as it is.}
@@ -25,6 +26,10 @@ systems:
     mask: negative-energy
     scorer: marginal
   best-noise: {preset: best-noise}
+  robust:
+    about: What `locutor export` saves by default.
+    preset: robust
+    conditions: [recorded, white-15db, white-5db, babble-15db, train-15db]
 
   # Each of these lacks calibration, and one thing more.
   clean-uncalibrated: {preset: best-clean, calibration: none, conditions: &clean [recorded]}
@@ -63,7 +68,7 @@ tables:
   - name: conditions
     title: The same systems in every condition
     metrics: [eer]
-    columns: [report-baseline, report-mask, best-clean, best-noise]
+    columns: [report-baseline, report-mask, best-clean, best-noise, robust]
     rows:
       As recorded: "{}@recorded"
       White noise, 15 dB: "{}@white-15db"

@@ -19,7 +19,7 @@ from locutor.pipeline.system import System
 
 KIND = "locutor-system"
 NARROW_CALIBRATION = (
-    "locutor 0.1.0 calibrated this system on its own corpus's conditions alone, so its ratios can be overconfident "
+    "locutor 0.1 calibrated this system on its own corpus's conditions alone, so its ratios can be overconfident "
     "elsewhere. Export it again, and enrol its speakers again."
 )
 

@@ -10,7 +10,6 @@ robust:
   calibration: robust
   telephone_twin: true
 
-
 best-clean:
   ubm: {gaussians: 256}
   scorer: *eigenchannel
