@@ -6,8 +6,8 @@
 # Experiments from workflow/experiments/, paths of your own YAML files, or `all`. These three are the reports'.
 run: [fa, mf, lnorm]
 
-# Results go to results/<name>/. By default this is the corpus's name, with a suffix when other settings are changed,
-# so that an ablation never overwrites a plain run.
+# Results go to results/<name>/. By default this is the corpus's name, with a suffix when other settings are changed
+# or another corpus has that name. Under a name that you give, other results are overwritten only with --replace.
 name: null
 
 # Settings for every system. Later wins: the defaults, the corpus's preset, these, the experiment's own, then `sweep`.
@@ -34,8 +34,11 @@ seeds: [0]
 # `development` scores trials among the background speakers instead. Choose settings there, and report here.
 split: evaluation
 
-# Your own experiments, by name. While `run` is at its default, these run in its place.
+# Your own experiments, by name. Unless you set `run` yourself, these run in its place.
 experiments: {}
+
+# Python files with methods of your own (docs/add-a-method.md).
+plugins: []
 
 # ---- The speech (docs/corpus.md)
 

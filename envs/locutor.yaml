@@ -7,10 +7,10 @@ dependencies:
   - jinja2 >=3.1
   - markdown-it-py >=3
   - matplotlib-base >=3.9
-  - numba >=0.61
+  - numba >=0.61.2
   - numpy >=2.2
-  - pandas >=2.2
-  - pydantic >=2.9
+  - pandas >=2.2.2
+  - pydantic >=2.11
   - pysoundfile >=0.13
   - pyyaml >=6
   - rich >=13

@@ -12,7 +12,7 @@ from locutor.errors import Refusal
 SAFE_PRESET = "robust"
 SystemName = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="A preset, or experiment/system[@condition]. [default: the config's `system`]"),
+    typer.Option(metavar="NAME", help="A preset, or experiment/system[@condition]. By default, the config's `system`."),
 ]
 
 
