@@ -20,4 +20,4 @@ dependencies:
   - threadpoolctl >=3.5
   - pip
   - pip:
-      - kaldiio >=2.18 # not on conda-forge
+      - kaldiio >=2.18.1 # not on conda-forge

@@ -12,8 +12,8 @@ from locutor.errors import Refusal
 from small_corpora import load, record
 
 ENTRIES = (
-    librispeech.Entry("1-2-0000", "dev-clean", "m", "enrol"),
-    librispeech.Entry("3-4-0000", "dev-other", "f", "background"),
+    librispeech.ProtocolLine("1-2-0000", "dev-clean", "m", "enrol"),
+    librispeech.ProtocolLine("3-4-0000", "dev-other", "f", "background"),
 )
 
 
@@ -39,8 +39,7 @@ def mirror(tmp_path, monkeypatch):
 def test_the_download_keeps_the_protocol_alone_and_credits_its_source(tmp_path, mirror):
     corpus = mirror()
     assert [(u.id, u.role) for u in corpus.utterances.values()] == [("1-2-0000", "enrol"), ("3-4-0000", "background")]
-    small = "Caution: the corpus is small, so ubm.gaussians defaults to 1 instead of 512."
-    assert (corpus.name, corpus.notes) == ("librispeech", (librispeech.MISMATCH, librispeech.CREDIT, small))
+    assert (corpus.name, corpus.notes) == ("librispeech", (librispeech.MISMATCH, librispeech.CREDIT))
     assert {path.name for path in (tmp_path / "data").rglob("*.*")} == {"1-2-0000.flac", "3-4-0000.flac"}
 
 
