@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from locutor.errors import Refusal
-from locutor.io.vectors import VectorTable, read_embeddings, signature
+from locutor.io.vectors import VectorTable, read_embeddings, vector_files
 
 VECTORS = {"007": np.array([0, 1.5, -2e-7], np.float32), "a/é.1": np.array([3, 4, 5], np.float32)}
 
@@ -19,15 +19,13 @@ def test_kaldi_files_are_read(tmp_path, name, text):
     assert_read(tmp_path / name)
 
 
-def test_an_archive_is_found_from_the_recipe_folder_and_joins_the_signature(tmp_path, monkeypatch):
+def test_an_archive_is_found_from_the_recipe_folder_and_counts_among_the_files(tmp_path, monkeypatch):
     (tmp_path / "my exp").mkdir()
     monkeypatch.chdir(tmp_path)
     kaldiio.save_ark("my exp/x.ark", VECTORS, scp="my exp/x.scp")
     monkeypatch.undo()
     assert_read(tmp_path / "my exp/x.scp")
-    before = signature(tmp_path / "my exp/x.scp")
-    kaldiio.save_ark(str(tmp_path / "my exp/x.ark"), {"other": np.ones(2)})
-    assert signature(tmp_path / "my exp/x.scp") != before
+    assert vector_files(tmp_path / "my exp/x.scp") == [tmp_path / "my exp/x.scp", tmp_path / "my exp/x.ark"]
 
 
 def test_numpy_files_are_read(tmp_path):
