@@ -13,6 +13,8 @@ from locutor.cli.main import run_command
 from locutor.corpus.sample.recordings import sample_manifest
 from locutor.corpus.settings import SampleOptions
 from locutor.engine.graph import Graph
+from locutor.methods import facts, registry
+from locutor.methods.plugins import loading
 from locutor.recipe.arguments import Arguments
 from locutor.recipe.config import Config
 from locutor.recipe.plan import Plan
@@ -120,3 +122,21 @@ def locutor(capsys):
 def few_voices(tmp_path_factory):
     options = SampleOptions(targets=4, background=12, sessions=2, seconds=1.5)
     return sample_manifest(options, tmp_path_factory.mktemp("voices")).parent
+
+
+@pytest.fixture
+def forget_plugins(monkeypatch):
+    """Leaves the registry and the vocabulary as they were. A test may call it sooner, to act as a fresh process."""
+    registry.methods_in("mask")
+    tables = [registry._BY_NAME, registry._BY_CLASS, loading._loaded]
+    tables += [facts.FRAME_FACTS, facts.UTTERANCE_FACTS, facts.DESCRIPTIONS]
+    before = [dict(table) for table in tables]
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def forget():
+        for table, content in zip(tables, before, strict=True):
+            table.clear()
+            table.update(content)
+
+    yield forget
+    forget()

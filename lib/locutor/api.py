@@ -14,8 +14,8 @@ from locutor.corpus.protocol.split import Split
 from locutor.corpus.settings import CorpusSettings
 from locutor.engine.graph import Graph
 from locutor.engine.in_memory import run_in_memory
-from locutor.engine.planner import Planner
 from locutor.engine.sets import protocol_sets
+from locutor.engine.system_stages import Planner
 from locutor.errors import Caveat, Refusal
 from locutor.io.utterance import Utterance
 from locutor.methods.registry import register
@@ -99,7 +99,7 @@ def train(
     enrolled = (each for own in speech.enrolments.values() for each in own)
     utterances = {each.id: each for each in (*speech.background, *enrolled, *speech.tests)}
     defaults = corpus_defaults(utterances.values(), speech.synthetic)
-    parsed = System.parse(layered(defaults.settings, settings))
+    parsed = System.parse(layered(defaults.beneath([settings]), settings))
     used = slots_in_use(parsed)
     notes = check_idle(("system", slot) for slot in sorted(slots_set(settings) - used))
     notes += defaults.cautions([settings]) if "ubm" in used else []

@@ -5,6 +5,7 @@ import json
 import math
 import shutil
 from contextlib import chdir
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -141,8 +142,42 @@ def test_a_system_that_was_trained_on_upsampled_telephone_speech_takes_it(tiny, 
     for path in (tmp_path / "narrow").rglob("*.wav"):
         soundfile.write(path, through_telephone(soundfile.read(path)[0]), RATE)
     system = library.train(library.read_corpus("."), {"ubm": {"gaussians": 8}, "telephone_twin": True})
-    assert len(system.bands) == 1
-    assert system.enrol({"a": ["tf001/tf001-s1-1.wav"]}).names == ("a",)
+    speakers, (samples, _) = system.enrol({"a": ["tf001/tf001-s1-1.wav"]}), soundfile.read("tf001/tf001-s2-1.wav")
+    found = system.verify(speakers, "a", [(samples, RATE), (soxr.resample(samples, RATE, 8000), 8000)], threshold=0)
+    assert [each.band for each in found] == ["full", "telephone"]
+
+
+def test_identify_can_name_one_of_a_crowd_and_says_where_its_threshold_stops(opened, locutor):
+    system, speakers = opened
+    highest = system.bands[0].highest_ratio
+    [scored] = system.score_each(speakers.only(["tf001"]), ["own.wav"])
+    assert system.decide(scored, "tf001", 0, 0.0, among=2).threshold == pytest.approx(np.log(2))
+    crowded = system.decide(scored, "tf001", 0, 0.0, among=10**6)
+    assert (crowded.decision, crowded.threshold) == ("accept", highest)
+    prior = 1 / (1 + np.exp(highest - 0.1))
+    said = locutor("identify", "s", "k", "own.wav", "--p-target", str(prior), "--c-miss", "1")
+    assert "own.wav: tf001" in said.out and f"the threshold stops at {highest:.2f}" in said.err
+
+
+def test_a_threshold_that_no_ratio_can_reach_is_named_as_the_cause(opened, locutor):
+    said = locutor("verify", "s", "k", "tf001", "own.wav", "--p-target", "1e-9")
+    assert "reject" in said.out and "no ratio can reach this threshold" in said.err
+
+
+def test_saving_loses_neither_speakers_nor_another_system(opened, tmp_path):
+    system, speakers = opened
+    fewer, other = speakers.only(["tf001"]), replace(system, saved_digest="another")
+    for first, second, path in ((speakers, fewer, tmp_path / "k"), (system, other, tmp_path / "s")):
+        first.save(path)
+        first.save(path)
+        before = path.read_bytes()
+        with pytest.raises(Refusal, match="replace=True"):
+            second.save(path)
+        assert path.read_bytes() == before
+        second.save(path, replace=True)
+        assert path.read_bytes() != before
+    with pytest.raises(Refusal, match="no speaker"):
+        system.score(speakers.only([]), ["own.wav"])
 
 
 def test_every_ratio_lies_within_the_bounds_of_the_development_trials(opened):

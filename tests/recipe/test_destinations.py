@@ -18,6 +18,13 @@ from locutor.recipe.destinations import choose_destination
 
 NOISY = "conditions={street: {test: recorded}}"
 ROOMY = "conditions={room: {test: impulse-response}}"
+PLUGIN = """\
+from locutor import register
+
+@register("normalise", "mine")
+def mine(frames):
+    return frames - frames.mean(axis=0) / {}
+"""
 
 
 def folder_of(said):
@@ -113,6 +120,17 @@ def test_two_corpora_of_one_name_get_a_folder_each_and_keep_it_when_moved_or_gro
     assert desk.contents(first) == before
     Path("A").rename("D")
     assert folder_of(desk.run("corpus=D/speech")) == first
+
+
+def test_an_edited_plugin_replaces_its_results_and_another_file_does_not(desk, forget_plugins):
+    def results_with(file, factor):
+        forget_plugins()
+        Path(file).write_text(PLUGIN.format(factor))
+        return folder_of(desk.run(f"corpus={desk.corpus('speech')}", f"plugins=[{file}]", "system={normalise: mine}"))
+
+    first = results_with("v1.py", 1)
+    assert results_with("v1.py", 20) == first
+    assert results_with("v2.py", 300) != first
 
 
 def test_a_name_that_is_taken_needs_replace_and_the_page_never_mixes_corpora(desk):

@@ -9,6 +9,9 @@ import pytest
 import soundfile
 
 from locutor.errors import Refusal
+from locutor.io.utterance import Utterance
+from locutor.pipeline.settings import layered
+from locutor.pipeline.sizing import corpus_defaults
 from locutor.pipeline.system import System
 from locutor.recipe.arguments import Arguments
 from locutor.recipe.config import Config
@@ -171,6 +174,14 @@ def test_mistakes_are_refused_by_name(plan, words, message):
     with pytest.raises(Refusal, match=re.escape(message)):
         plan(*words)
     assert not Path("results").exists()
+
+
+@pytest.mark.parametrize(("seconds", "gaussians", "cautioned"), [(100, 64, True), (300, 128, False), (600, 128, False)])
+def test_a_small_corpus_never_enlarges_a_presets_ubm(seconds, gaussians, cautioned):
+    defaults = corpus_defaults([Utterance("a", "a.wav", "s", role="background", seconds=seconds)], synthetic=False)
+    layers = [{"preset": "robust"}]
+    assert int(layered(defaults.beneath(layers), *layers)["ubm"]["gaussians"]) == gaussians
+    assert bool(defaults.cautions(layers)) == cautioned
 
 
 def test_a_small_corpus_gets_a_ubm_that_it_can_train_and_says_so(plan):

@@ -14,7 +14,7 @@ from locutor.recipe.presentation import Presentation
 from locutor.report import experiment
 from locutor.report.headline import headline
 from locutor.report.page import write_page
-from locutor.report.table import read_tsv
+from locutor.report.table_formats import read_tsv
 from scored_trials import planted_row
 
 CONTEXT = Context("Synthetic voices", ["a <b>note"], {"noisy": "White noise"}, simulated=frozenset({"noisy"}))

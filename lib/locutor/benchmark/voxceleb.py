@@ -1,7 +1,7 @@
 """What a corpus of VoxCeleb1's size costs: `python -m locutor.benchmark.voxceleb CORPUS`.
 
-The mock has its folders, its numbers of files and trials, and seconds cut at random from CORPUS. It is right for timing,
-and meaningless for accuracy. It and its cache take about 20 GB under TMPDIR.
+The mock has its folders, its numbers of files and trials, and seconds cut at random from CORPUS. It is right for
+timing, and meaningless for accuracy. It and its cache take about 20 GB under TMPDIR.
 """
 
 import sys
@@ -47,8 +47,8 @@ def write_trials(path: Path, speakers: Sequence[Sequence[str]], count: int) -> N
     models = [(number, name) for number, own in enumerate(speakers) for name in own]
     while len(lines) < count:
         number, model = models[rng.integers(len(models))]
-        other = number if len(lines) % 2 else rng.integers(len(speakers))
-        if (test := speakers[other][rng.integers(len(speakers[other]))]) != model:
+        other = number if len(lines) % 2 else int(rng.integers(len(speakers)))
+        if (test := speakers[other][int(rng.integers(len(speakers[other])))]) != model:
             lines[f"{int(other == number)} {model} {test}\n"] = None
     path.write_text("".join(lines))
 

@@ -128,11 +128,15 @@ def identify(
     """
     trained, enrolled = _opened(system, speakers, plugins)
     limit = trained.threshold(threshold, _given(p_target=p_target, c_miss=c_miss, c_fa=c_fa))
-    if threshold is None and limit is not None:
-        limit += math.log(len(enrolled.names))
-    best = []
+    among, best = len(enrolled.names) if threshold is None else 1, []
+    if limit is not None and limit < (highest := trained.bands[0].highest_ratio) < limit + math.log(among):
+        print(
+            f"Note: the threshold stops at {highest:.2f}, the highest ratio that the development trials support. Among "
+            f"{among:,} speakers, strangers are then named more often than the costs ask.",
+            file=sys.stderr,
+        )
     for scored in trained.score_each(enrolled, _recordings(audio, channel), _labels(label)):
-        ranking = [trained.decide(scored, enrolled.names[row], row, limit) for row in scored.order()[:top]]
+        ranking = [trained.decide(scored, enrolled.names[row], row, limit, among) for row in scored.order()[:top]]
         best.append(first := ranking[0] if ranking else trained.decide(scored, "", 0, limit))
         named = first.speaker if first.decision in ("accept", None) else None
         listed = [{"speaker": each.speaker, "llr": each.llr, "score": each.score} for each in ranking]
@@ -191,8 +195,12 @@ def _labels(assignments: Sequence[str] | None) -> dict[str, str | float]:
 
 
 def _end(decisions: Sequence["Decision"], exit_status: bool) -> None:
+    from locutor.model.decisions import OUT_OF_REACH
+
     if refused := [each.reason for each in decisions if each.decision == "refused"]:
         raise Refusal(*refused)
+    for reason in {each.reason for each in decisions if each.reason.startswith(OUT_OF_REACH)}:
+        print(f"Note: {reason}.", file=sys.stderr)
     if exit_status and any(each.decision != "accept" for each in decisions):
         raise Exit(1)
 

@@ -40,6 +40,14 @@ def write_archive(path: Path, kind: str, sections: Mapping[str, Any], replace: b
                     np.save(entry, array, allow_pickle=False)
 
 
+def saved_section(path: Path, kind: str, section: str) -> Any:
+    """What an earlier file of this kind holds there, or None if there is no such file."""
+    if not (path.is_file() and _is_archive(path, kind)):
+        return None
+    with (archive := Archive(path, kind)).reading():
+        return archive.read(section)
+
+
 def _is_archive(path: Path, kind: str) -> bool:
     try:
         Archive(path, kind)

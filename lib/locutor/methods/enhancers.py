@@ -1,7 +1,5 @@
 """Noise reduction in the power spectrum."""
 
-from typing import Any
-
 import numpy as np
 from pydantic import Field
 
@@ -21,7 +19,7 @@ class Enhancer(Compensation):
     def enhance(self, power: Array, noise: Array) -> Array:
         raise NotImplementedError
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         return {"power": self.enhance(observation["power"], observation["noise"])}
 
 

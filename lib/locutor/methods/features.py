@@ -1,7 +1,5 @@
 """From band energies to feature vectors."""
 
-from typing import Any
-
 import numpy as np
 from pydantic import Field, PositiveInt
 
@@ -23,7 +21,7 @@ class LogBands(FeatureStep):
     needs = ("bands",)
     gives = ("frames", "basis", "log-bands")
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         bands = observation["bands"]
         return {"frames": log_energies(bands), "basis": np.eye(bands.shape[1], dtype=np.float32)}
 
@@ -38,7 +36,7 @@ class Cepstra(FeatureStep):
     needs = ("bands",)
     gives = ("frames", "basis")
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         bands, first = observation["bands"].shape[1], 0 if self.c0 else 1
         if first + self.coefficients > bands:
             raise Refusal(
@@ -55,7 +53,7 @@ class FrequencyFiltered(FeatureStep):
     needs = ("bands",)
     gives = ("frames", "basis")
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         basis = slope_basis(observation["bands"].shape[1])
         return {"frames": log_energies(observation["bands"]) @ basis, "basis": basis}
 
@@ -70,7 +68,7 @@ class Plp(FeatureStep):
     needs = ("bands", "band_centres_hz")
     gives = ("frames",)
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         centres_hz = observation["band_centres_hz"]
         if self.coefficients > len(centres_hz):
             raise Refusal(f"{self.coefficients} PLP cepstra need a filterbank.bands of {self.coefficients} or more.")
@@ -101,7 +99,7 @@ class Rasta(FeatureStep):
     gives = ("frames",)
     invalidates = ("log-bands", "basis")
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         return {"frames": rasta(observation["frames"], self.pole)}
 
 
@@ -116,5 +114,5 @@ class Deltas(Step):
     gives = ("frames",)
     invalidates = ("log-bands",)
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         return {"frames": append_deltas(observation["frames"], self.order, self.reach)}

@@ -25,7 +25,7 @@ class Oracle(Step):
     needs = ("oracle_mask",)
     gives = ("mask",)
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         return {"mask": observation["oracle_mask"]}
 
 
@@ -42,7 +42,7 @@ class Criterion(Step):
     def reliable(self, noisy: Array, noise: Array) -> Array:
         raise NotImplementedError
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         if self.domain == "bands":
             mask = self.reliable(observation["noisy_bands"], observation["noise_bands"])
         else:
@@ -123,6 +123,6 @@ class Sigmoid(Step):
     needs = ("noisy_bands", "noise_bands")
     gives = ("mask",)
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         powers = observation["noisy_bands"], observation["noise_bands"]
         return {"mask": criteria.sigmoid(*powers, self.slope, self.centre_db, self.over_subtraction).astype(np.float32)}

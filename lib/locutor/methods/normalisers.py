@@ -1,6 +1,6 @@
 """Normalising an utterance's speech frames by their own statistics."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field, field_validator
@@ -31,7 +31,7 @@ class Windowed(Normaliser):
 class Cms(Normaliser):
     """Cepstral mean subtraction (RT_051 section 2, with the mean of eq. 2)."""
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         return {"frames": cms(observation["frames"])}
 
 
@@ -39,7 +39,7 @@ class Cms(Normaliser):
 class Cmvn(Normaliser):
     """Cepstral mean and variance normalisation (RT_051 eq. 1-3)."""
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         return {"frames": cmvn(observation["frames"])}
 
 
@@ -49,7 +49,7 @@ class SlidingCmvn(Windowed):
 
     variance: bool = Field(True, description="false subtracts the mean only")
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         return {"frames": sliding_cmvn(observation["frames"], self.window, self.variance)}
 
 
@@ -64,7 +64,7 @@ class EnergyHNorm(Normaliser):
 
     needs = ("frames", "energy")
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         frames = observation["frames"]
         levels = min(self.levels, max(len(frames) // FRAMES_PER_LEVEL, 1))
         return {"frames": level_cms(frames, observation["energy"], levels)}
@@ -84,7 +84,7 @@ class HigherOrderMoments(Normaliser):
             raise ValueError(f"choose 1, 3 or 5, not {order}.")
         return order
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         return {"frames": higher_order_moments(observation["frames"], self.odd, self.even)}
 
 
@@ -94,7 +94,7 @@ class HistogramEqualisation(Normaliser):
 
     bins: int = Field(100, ge=4, le=10000)
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         return {"frames": equalise_histograms(observation["frames"], self.bins)}
 
 
@@ -102,7 +102,7 @@ class HistogramEqualisation(Normaliser):
 class Warping(Windowed):
     """Feature warping: ranks in a sliding window become normal quantiles (RT_051 section 2; Pelecanos 2001)."""
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         return {"frames": warp(observation["frames"], self.window)}
 
 

@@ -1,7 +1,5 @@
 """Noise reduction in the time domain."""
 
-from typing import Any
-
 from pydantic import Field
 
 from locutor.arrays import Array
@@ -26,7 +24,7 @@ class TimeWiener(Compensation):
     def design(self, noisy: Array, noise: Array) -> tuple[Array, int]:
         return time_domain.wiener_taps(noisy, noise)
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         samples, rate = observation["samples"], observation["rate"]
         return {"samples": time_domain.filter_in_time(samples, rate, self.design, self.taps)}
 
@@ -61,7 +59,7 @@ class DelayAndSum(Step):
     gives = ("samples",)
     invalidates = ("true_noise",)
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         if "channels" not in observation:
             raise Refusal("delay-and-sum joins channels, and this recording came as one signal. Give it `channels`.")
         max_delay = round(self.max_delay_ms * observation["rate"] / 1000)

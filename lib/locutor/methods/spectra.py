@@ -1,7 +1,7 @@
 """From a signal to band energies."""
 
 from functools import partial
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 import soxr
@@ -27,7 +27,7 @@ class Resample(Step):
     alters = ("true_noise", "channels")
     hands_on_audio = True
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         heard = observation["rate"]
         if heard < self.rate:
             raise Refusal(
@@ -45,7 +45,7 @@ class Level(Step):
     gives = ("level",)
     sees_whole = True
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         return {"level": active_power(observation["samples"] - observation["samples"].mean(), observation["rate"])}
 
 
@@ -60,7 +60,7 @@ class Spectrum(Step):
     needs = ("samples", "rate", "level")
     gives = ("power", "observed", "energy", "framing", "analyse")
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         samples, rate = observation["samples"] - observation["samples"].mean(), observation["rate"]
         framing, level = Framing.at(rate, self.frame_ms, self.shift_ms), observation["level"]
         analyse = partial(self._analyse, framing=framing, gain=level**-0.5)
@@ -81,7 +81,7 @@ class EnergyDetector(Detector):
     needs = ("energy",)
     gives = ("speech",)
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         return {"speech": detect_speech(observation["energy"], self.range_db, self.margin_db)}
 
 
@@ -92,7 +92,7 @@ class Quality(Step):
     gives = ("speech", "label:estimated_snr_db", "label:snr_db", "label:speech_seconds")  # wherever speech is detected
     sees_whole = True
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         speech, snr_db = observation["speech"], snr_from_powers(observation["energy"])
         return {
             "speech": speech,
@@ -119,7 +119,7 @@ class MelBank(Step):
             raise Refusal(f"filterbank.low_hz must be below the top of the band, {self._top_hz(resources.rate):g} Hz.")
         return self
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         power, rate = observation["power"], observation["rate"]
         try:
             filters = filterbank.triangular_filters(
@@ -152,7 +152,7 @@ class NoisyBands(Step):
     needs = ("observed", "filters")
     gives = ("noisy_bands",)
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         return {"noisy_bands": observation["observed"] @ observation["filters"]}
 
 
@@ -160,7 +160,7 @@ class NoiseBands(Step):
     needs = ("noise", "filters")
     gives = ("noise_bands",)
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         return {"noise_bands": observation["noise"] @ observation["filters"]}
 
 
@@ -170,7 +170,7 @@ class NothingAdded(Step):
     needs = ("samples",)
     gives = ("true_noise",)
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         return {"true_noise": np.zeros_like(observation["samples"])}
 
 
@@ -180,7 +180,7 @@ class OracleBands(Step):
     needs = ("samples", "true_noise", "analyse", "filters")
     gives = ("clean_bands", "true_noise_bands", "oracle_mask")
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         signals = observation["samples"] - observation["true_noise"], observation["true_noise"]
         clean, noise = (observation["analyse"](signal) @ observation["filters"] for signal in signals)
         return {"clean_bands": clean, "true_noise_bands": noise, "oracle_mask": (clean > noise).astype(np.float32)}
@@ -193,5 +193,5 @@ class DropPauses(Step):
     def alters(self) -> tuple[str, ...]:  # type: ignore[override]
         return tuple(FRAME_FACTS)  # with those that plug-ins have declared
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         return {fact: observation[fact][observation["speech"]] for fact in FRAME_FACTS if fact in observation}

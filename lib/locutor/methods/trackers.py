@@ -1,7 +1,6 @@
 """Estimating the noise's power spectrum."""
 
 import math
-from typing import Any
 
 from pydantic import Field
 
@@ -26,7 +25,7 @@ class Martin(Step):
     gives = ("noise",)
     worth_storing = True
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         return {"noise": minimum_statistics(observation["observed"], shift_s(observation), self.window_s)}
 
 
@@ -37,7 +36,7 @@ class Pauses(Step):
     needs = ("observed", "speech")
     gives = ("noise",)
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         return {"noise": pause_average(observation["observed"], observation["speech"])}
 
 
@@ -54,6 +53,6 @@ class Recursive(Step):
     needs = ("observed", "framing", "rate")
     gives = ("noise",)
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         memory = math.exp(-shift_s(observation) / self.time_constant_s)
         return {"noise": recursive_average(observation["observed"], memory, self.threshold)}

@@ -1,7 +1,6 @@
 """A mask learnt from background speech in simulated noise, where the truth is known."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -27,7 +26,7 @@ class NoisyExcerpt(Corruption):
 
     alters = ("true_noise",)
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         rng, rate = generator(self.seed, "excerpt", observation["label:samples_crc"]), observation["rate"]
         start = rng.integers(max(len(observation["samples"]) - EXCERPT_SECONDS * rate, 0) + 1)
         excerpt = slice(start, start + EXCERPT_SECONDS * rate)

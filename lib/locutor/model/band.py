@@ -34,6 +34,12 @@ class Band:
         banks = (getattr(part.chosen("filterbank"), "high_hz", None) or np.inf for part in self.system.parts)
         return min(self.rate / 2, max(banks), self.heard_hz or np.inf)
 
+    @property
+    def highest_ratio(self) -> float:
+        """The most that its development trials support."""
+        bounds = (self.calibration or {}).get("bounds")
+        return np.inf if bounds is None else float(bounds[1])
+
     def needed_hz(self, has_fallback: bool) -> float:
         """The least bandwidth that it scores. A recording is sooner passed to a narrower band than refused."""
         least = TELEPHONE_TOP_HZ if self.top_hz > TELEPHONE_TOP_HZ else min(MUFFLED_TOP_HZ, USED_SHARE * self.top_hz)

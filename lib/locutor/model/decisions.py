@@ -7,6 +7,8 @@ from typing import Literal, Self
 from locutor.arrays import Array
 from locutor.metrics.settings import MetricSettings
 
+OUT_OF_REACH = "no ratio can reach this threshold, since the development trials support at most"
+
 
 @dataclass(frozen=True)
 class Decision:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from locutor.errors import Refusal, unknown
-from locutor.io.archive import Archive, write_archive
+from locutor.io.archive import Archive, saved_section, write_archive
 from locutor.model.verifier import SpeakerModels
 
 KIND = "locutor-speakers"
@@ -67,7 +67,11 @@ class Speakers:
         return Speakers.of_parts([self.only([name for name in self.names if name not in replaced]), others])
 
     def save(self, path: str | Path, replace: bool = False) -> None:
-        """A new file is private. It takes the place of a file of speakers, and of any other only with `replace`."""
+        """A new file is private. An earlier one gives way if none of its speakers is lost, or with `replace`."""
+        if not replace and (earlier := saved_section(Path(path), KIND, "speakers")):
+            kept = self.names if earlier["system"] == self.system else ()
+            if lost := set(earlier["names"]).difference(kept):
+                raise Refusal(f"{path}: saving would lose '{min(lost)}'. Use `add_to`, or give replace=True.")
         bands = [{"names": band.names, "members": list(map(vars, band.members))} for band in self.bands]
         content = {"names": self.names, "system": self.system, "bands": bands}
         write_archive(Path(path), KIND, {"speakers": content}, replace, private=True)
@@ -82,7 +86,7 @@ class Speakers:
                 if not replace and (taken := set(earlier.names) & set(self.names)):
                     raise Refusal(f"{path}: '{min(taken)}' is enrolled already. Use another name, or give --replace.")
                 everyone = earlier.joined(self)
-            everyone.save(path)
+            everyone.save(path, replace=True)
         return everyone
 
     @classmethod

@@ -6,7 +6,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self
 
-from locutor.io.archive import Archive, content_digest, write_archive
+from locutor.errors import Refusal
+from locutor.io.archive import Archive, content_digest, saved_section, write_archive
 from locutor.methods.facts import Observation
 from locutor.methods.step import Resources
 from locutor.model.band import Band
@@ -41,9 +42,10 @@ class SystemFile:
             check_portable(member.pipeline)
         plugins = [vars(each) for each in plugins_of(self.bands[0].system)]
         about = {"digest": self.digest, "corpus": self.corpus, "notes": self.notes, "plugins": plugins}
-        write_archive(
-            path, KIND, {"system": about | {"bands": list(map(_content, self.bands))}, **self._cohorts()}, replace
-        )
+        sections = {"system": about | {"bands": list(map(_content, self.bands))}, **self._cohorts()}
+        if not replace and (earlier := saved_section(path, KIND, "system")) and earlier["digest"] != self.digest:
+            raise Refusal(f"{path} holds another system. Name another file, or give replace=True.")
+        write_archive(path, KIND, sections, replace)
 
     @classmethod
     def load(cls, path: Path) -> Self:

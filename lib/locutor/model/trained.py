@@ -14,10 +14,10 @@ from locutor.errors import Refusal
 from locutor.methods.step import batches
 from locutor.metrics.settings import MetricSettings
 from locutor.model.band import Band
-from locutor.model.decisions import Decision, bayes_threshold
+from locutor.model.band_choice import ScoredRecording, enrol_in_bands, score_in_bands, too_narrow, widest_band
+from locutor.model.decisions import OUT_OF_REACH, Decision, bayes_threshold
 from locutor.model.portability import entering_facts, needed_labels
 from locutor.model.recordings import Heard, Labels, Recording, hear, listed, name_of
-from locutor.model.routing import ScoredRecording, enrol_in_bands, score_in_bands, too_narrow, widest_band
 from locutor.model.speakers import Speakers
 from locutor.model.system_file import SystemFile
 
@@ -106,9 +106,13 @@ class TrainedSystem:
         bayes = bayes_threshold(MetricSettings.parse(costs, ""))
         return bayes if given is None and self.is_calibrated else given
 
-    def decide(self, scored: ScoredRecording, name: str, row: int, threshold: float | None) -> Decision:
+    def decide(self, scored: ScoredRecording, name: str, row: int, threshold: float | None, among: int = 1) -> Decision:
+        """To be the one `among` N raises the threshold by ln N, as far as a ratio can still reach it."""
         if scored.fault:
             return Decision(scored.name, name, "refused", scored.fault, threshold=threshold)
+        highest = self.bands[scored.bands[row]].highest_ratio
+        if threshold is not None:
+            threshold = max(threshold, min(threshold + math.log(among), highest))
         raw, llr = float(scored.raw[row]), float(scored.llr[row]) if self.is_calibrated else None
         figures = llr, raw, threshold, scored.speech_seconds, scored.snr_db, BAND_NAMES[scored.bands[row]]
         if threshold is None:
@@ -117,6 +121,8 @@ class TrainedSystem:
             )
         accepted, what = (raw if llr is None else llr) >= threshold, "score" if llr is None else "ratio"
         reason = f"the {what} {'reaches' if accepted else 'is below'} the threshold"
+        if threshold > highest:
+            reason = f"{OUT_OF_REACH} {highest:.2f}"
         return Decision(scored.name, name, "accept" if accepted else "reject", reason, *figures)
 
     def score_each(
@@ -124,6 +130,8 @@ class TrainedSystem:
     ) -> list[ScoredRecording]:
         """As `score`, but a recording that is refused costs the others nothing."""
         speakers.check(self.digest)
+        if not speakers.names:
+            raise Refusal("there is no speaker to score against. Enrol one first.")
         scored = []
         for batch in batches(listed(recordings, "['unknown.wav']"), TEST_BATCH):
             heard = [self._heard(each, "test", labels) for each in batch]
@@ -139,7 +147,7 @@ class TrainedSystem:
         return heard if isinstance(heard := self._heard(recording, "enrol", labels), str) else ""
 
     def save(self, path: str | Path, replace: bool = False) -> None:
-        """It takes the place of an exported system. Any other file gives way only with `replace`."""
+        """Any file but this same system's gives way only with `replace`."""
         SystemFile(self.bands, self.corpus, self.notes, self.digest).save(Path(path), replace)
 
     @classmethod

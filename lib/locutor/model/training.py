@@ -8,11 +8,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from locutor.arrays import Arrays, concatenate
-from locutor.channel.bandwidth import TELEPHONE_TOP_HZ, bandwidth_hz
+from locutor.channel.bandwidth import bandwidth_hz
 from locutor.channel.codecs import TELEPHONE_HZ
-from locutor.engine.planner import Planner
 from locutor.engine.stage import Ref, Runtime, Store
 from locutor.engine.stages.normalise import Blocks, SystemScores, enrolled_labels, matrix
+from locutor.engine.system_stages import Planner
 from locutor.engine.views import View
 from locutor.errors import CAUTION, Refusal
 from locutor.io.audio import read
@@ -111,7 +111,7 @@ class Training:
             for pipeline in pipelines if portable else ():
                 check_portable(replace(pipeline, condition={}))
             heard_hz = _bandwidth_hz(planner.sets[0].background)
-            wideband = min(heard_hz, *(each.resources.rate / 2 for each in pipelines)) > TELEPHONE_TOP_HZ
+            wideband = min(each.resources.rate for each in pipelines) > TELEPHONE_HZ
             systems = [system, *[system.at_rate(TELEPHONE_HZ)] * (system.telephone_twin and wideband)]
             return cls(planner, tuple(BandParts.plan(planner, each, condition, heard_hz) for each in systems))
         except Unavailable as absence:

@@ -18,13 +18,19 @@ class CorpusDefaults:
     settings: Settings = field(default_factory=dict)  # they lie beneath the user's
     caution: str = ""
 
-    def cautions(self, layers: Iterable[Settings]) -> list[str]:
+    def beneath(self, layers: Iterable[Settings]) -> Settings:
+        """They only ever make a UBM smaller, so a preset that is small enough keeps its own size."""
+        preset = layered(*({"preset": layer["preset"]} for layer in layers if "preset" in layer))
+        own = float(preset.get("ubm", {}).get("gaussians", math.inf))
+        return self.settings if self.settings and self.settings["ubm"]["gaussians"] < own else {}
+
+    def cautions(self, layers: Collection[Settings]) -> list[str]:
         """The caution, unless the layers above these defaults set the UBM's size, in each member of a fusion."""
         own = layered(*({key: x for key, x in layer.items() if key != "preset"} for layer in layers))
         members = own["fuse"] if isinstance(own.get("fuse"), list) and own["fuse"] else [{}]
         ubms = [merged(own, member).get("ubm") for member in members]
         chosen = all(isinstance(ubm, Mapping) and "gaussians" in ubm for ubm in ubms)
-        return [self.caution] if self.caution and not chosen else []
+        return [self.caution] if self.caution and not chosen and self.beneath(layers) else []
 
 
 def corpus_defaults(utterances: Collection[Utterance], synthetic: bool) -> CorpusDefaults:

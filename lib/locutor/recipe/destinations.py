@@ -1,28 +1,23 @@
-"""Where a run's results and Kaldi folders go, so that they replace nothing but their own earlier selves."""
+"""Where a run's results go, so that they replace nothing but their own earlier selves."""
 
 import hashlib
 import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from locutor.corpus.kaldi_folders import write_data_folders
-from locutor.corpus.load import Corpus
-from locutor.corpus.protocol.split import Split
 from locutor.corpus.settings import CorpusSettings
-from locutor.engine.cache import EXP
 from locutor.engine.fingerprints import digest
 from locutor.errors import Refusal
-from locutor.owned import STAGING, Ledger, Origin, conflicts, publishing
+from locutor.owned import Ledger, Origin, conflicts
 from locutor.recipe.config import PAGE
-from locutor.recipe.plan import DATA, Plan, Study
+from locutor.recipe.plan import Plan, Study
 from locutor.recipe.presentation import Presentation
+from locutor.sources import PACKAGE
 
 RESULTS = Path("results")
-SPARE_DATA = EXP / "locutor-data"
 SAMPLED_BYTES = 65536  # of each outside file, to tell it from another of its name and size
 PLACES = ("corpus", "background", "trials", "enrolment")
 SIGNS_OF_RESULTS = ("metrics.tsv", "README.md")
@@ -86,58 +81,28 @@ def run_origin(study: Study) -> Origin:
     return Origin(_digest(speech, lists, of_systems), _digest(settings | places))
 
 
+def input_paths(study: Study) -> list[Path]:
+    return [Path(place) for key in PLACES if (place := _place(getattr(study.config, key)))]
+
+
 def _experiment_origin(plan: Plan, name: str, run: Origin) -> Origin:
     """A shipped experiment's definition counts as code, and a user's own as settings."""
     graph, config = plan.study.graph, plan.study.config
     shown = {"about", *Presentation.model_fields}
     definition = plan.definitions[name].model_dump(mode="json", exclude=shown, exclude_defaults=True)
     own = {} if config.is_shipped(name) else _as_text(definition)
-    files = {
-        file for ref in graph.stages(plan.experiments[name].stages()) for file in graph.nodes[ref].description.files
-    }
+    nodes = [graph.nodes[ref] for ref in graph.stages(plan.experiments[name].stages())]
+    files = {file for node in nodes for file in node.description.files}
     files -= {Path(each.path) for each in plan.study.corpus.utterances.values()} if files else set()
     places = [_place(config.noises), _place(config.impulse_responses)] if files else []
-    return Origin(_digest(run.content, own, sorted(map(_sampled, files))), _digest(run.location, own, places))
+    plugins = {file for file in set().union(*(node.sources for node in nodes)) if not file.is_relative_to(PACKAGE)}
+    content = _digest(run.content, own, sorted(map(_sampled, files | plugins)))
+    return Origin(content, _digest(run.location, own, [*places, *sorted(map(str, plugins))]))
 
 
 def _sampled(file: Path) -> tuple[str, int, str]:
     with file.open("rb") as opened:
         return file.name, file.stat().st_size, hashlib.sha256(opened.read(SAMPLED_BYTES)).hexdigest()
-
-
-def write_kaldi_folders(plan: Plan, name: str) -> None:
-    """Under data/<name>/, or in the cache if that holds anything else. Never in a corpus, nor over one."""
-    study, origin = plan.study, run_origin(plan.study)
-    inputs = [Path(place) for key in PLACES if (place := _place(getattr(study.config, key)))]
-
-    def is_apart(folder: Path) -> bool:
-        return not any(folder.resolve().is_relative_to(x) or x.is_relative_to(folder.resolve()) for x in inputs)
-
-    for index, (protocol, planner) in enumerate(study.divisions.values()):
-        usual, spare = (top / name / (f"protocol-{index + 1}" if index else "") for top in (DATA, SPARE_DATA))
-        ledger = Ledger(origin, {"sets": _digest(origin.location, origin.content, str(planner.sets[0].trials))})
-        if is_apart(usual) and _is_free(DATA / name, usual, origin):
-            with suppress(Refusal, PermissionError):  # a user's file has a name that we need, or data/ is read-only
-                _publish_sets(study.corpus, protocol.evaluation, usual, ledger, overwrite=False)
-                continue
-        if is_apart(spare):
-            _publish_sets(study.corpus, protocol.evaluation, spare, ledger, overwrite=True)
-            print(f"{usual} is left as it is. This run's Kaldi folders are in {spare}.", file=sys.stderr)
-
-
-def _publish_sets(corpus: Corpus, split: Split, folder: Path, ledger: Ledger, overwrite: bool) -> None:
-    if not ((earlier := Ledger.read(folder)) and earlier.details == ledger.details and earlier.is_in_place(folder)):
-        with publishing(folder, ledger, overwrite) as fresh:
-            write_data_folders(corpus, split, fresh)
-
-
-def _is_free(top: Path, folder: Path, origin: Origin) -> bool:
-    """A `segments` of the user's would no longer fit the `wav.scp` beside it. A killed run may leave only staging."""
-    if not (ledger := Ledger.read(folder)):
-        is_unused = not folder.exists() or [path.name for path in folder.glob("*")] == [STAGING]
-        return is_unused and (folder == top or not top.exists() or bool(Ledger.read(top))) and not DATA.is_file()
-    ours = {folder / name for name in ledger.files}
-    return not conflicts(folder, ledger.files, origin) and all(path in ours for path in folder.glob("*/segments"))
 
 
 def _place(written: str | None) -> str | None:

@@ -118,7 +118,7 @@ def _run_quietly(arguments: Arguments, title: str, pending: Sequence[Ref[Any]], 
     if process.returncode:
         ending = [] if logs.explain_failure() else LOG.read_text(encoding="utf-8", errors="replace").splitlines()[-25:]
         raise Refusal(
-            "\n".join([f"the run failed. The same command resumes it, and Snakemake's log is {LOG}.", *ending])
+            "\n".join([f"the run failed. Its finished stages are kept, and Snakemake's log is {LOG}.", *ending])
         )
 
 

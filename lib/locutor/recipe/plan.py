@@ -8,15 +8,15 @@ from locutor.corpus.protocol.build import Protocol, make_protocol
 from locutor.corpus.protocol.selection import RoleSelection
 from locutor.engine.cache import EXP
 from locutor.engine.graph import Graph
-from locutor.engine.planner import Planner
 from locutor.engine.sets import protocol_sets
+from locutor.engine.system_stages import Planner
 from locutor.errors import Refusal
 from locutor.pipeline.sizing import corpus_defaults
 from locutor.pipeline.system import System
 from locutor.recipe.config import Config
 from locutor.recipe.experiment import Experiment
 from locutor.recipe.handover import Context, PlannedExperiment
-from locutor.recipe.rows import plan_experiment
+from locutor.recipe.row_stages import plan_experiment
 from locutor.recipe.variants import Variants, expand, idle_settings
 
 DATA = Path("data")

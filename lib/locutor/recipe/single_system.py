@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from locutor.engine.cache import Cache, lock_cache
-from locutor.engine.planner import Planner
 from locutor.engine.stage import Ref
+from locutor.engine.system_stages import Planner
 from locutor.errors import Caveat, Refusal, unknown
 from locutor.model.trained import TrainedSystem
 from locutor.model.training import Training, calibrated
@@ -18,7 +18,7 @@ from locutor.recipe.config import Config
 from locutor.recipe.experiment import Experiment
 from locutor.recipe.launcher import graph_for, launch
 from locutor.recipe.plan import Study
-from locutor.recipe.rows import applicable
+from locutor.recipe.row_stages import applicable
 from locutor.recipe.variants import Variant, expand, idle_settings
 
 FORMS = "Name a preset, or experiment/system[@condition] such as fa/baseline@recorded."

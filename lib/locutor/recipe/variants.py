@@ -59,7 +59,7 @@ def expand(name: str, experiment: Experiment, config: Config, defaults: CorpusDe
     expansion, faults, overrulings, rows = Variants(), list[str](), dict[str, dict[str, None]](), 0
     for entry in experiment.entries():
         try:
-            for variant, layers in _variants(name, experiment, entry, config, defaults.settings, sweep):
+            for variant, layers in _variants(name, experiment, entry, config, defaults, sweep):
                 _add(expansion, variant, layers, defaults)
                 for setting in overruled(config.system, layered(*(layer for _, layer in layers))):
                     overrulings.setdefault(setting, {})[entry.name] = None
@@ -78,7 +78,12 @@ def expand(name: str, experiment: Experiment, config: Config, defaults: CorpusDe
 
 
 def _variants(
-    name: str, experiment: Experiment, entry: Entry, config: Config, beneath: Settings, sweep: Mapping[str, list[Any]]
+    name: str,
+    experiment: Experiment,
+    entry: Entry,
+    config: Config,
+    defaults: CorpusDefaults,
+    sweep: Mapping[str, list[Any]],
 ) -> Iterator[tuple[Variant, Layers]]:
     for label, condition in experiment.conditions_of(entry).items():
         where = f"{name}.conditions.{label}"
@@ -89,7 +94,8 @@ def _variants(
             (f"{where}.system", condition.system),
         ]
         layers += [(f"{name}.{part}", dict(layer)) for part, layer in entry.layers]
-        settings = layered(beneath, *(layer for _, layer in layers))
+        own = [layer for _, layer in layers]
+        settings = layered(defaults.beneath(own), *own)
         for factors, system, corrupted in points(settings, corruptions, sweep, f"{name}.{entry.name}"):
             yield Variant(entry, label, factors, system, corrupted, keep_tests), layers
 

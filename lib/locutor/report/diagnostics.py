@@ -13,7 +13,7 @@ from locutor.report.measures import measure
 from locutor.report.records import counts, identity, with_interval
 from locutor.report.results import Result, Results
 from locutor.report.row import Row
-from locutor.report.table import Table, number
+from locutor.report.table_formats import Table, number
 from locutor.report.tables import cell
 
 MOST_GROUPS = 24  # of a breakdown; rarer values are pooled

@@ -17,7 +17,7 @@ from locutor.report.readme import claims_table, readme
 from locutor.report.records import write_records
 from locutor.report.results import Results
 from locutor.report.row import Row
-from locutor.report.table import Table, file_name, write_tsv
+from locutor.report.table_formats import Table, file_name, write_tsv
 from locutor.report.tables import main_table, pivot_tables
 
 FEW_SPEAKERS = 10

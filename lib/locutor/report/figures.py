@@ -15,7 +15,7 @@ from locutor.report.plots.heatmap import heatmap
 from locutor.report.plots.sheet import Drawing, save
 from locutor.report.plots.spectrogram import spectrogram
 from locutor.report.results import Results
-from locutor.report.table import file_name
+from locutor.report.table_formats import file_name
 
 FIGURES: dict[str, Callable[[Any, Results], Drawing | None]] = {
     "det": det,

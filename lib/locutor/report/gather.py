@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from locutor.report.table import read_tsv
+from locutor.report.table_formats import read_tsv
 
 VERDICTS = ("reproduced", "contradicted", "inconclusive", "not tested")
 

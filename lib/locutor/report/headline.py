@@ -10,7 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from locutor.report.gather import VERDICTS, cautions, verdicts
-from locutor.report.table import read_tsv
+from locutor.report.table_formats import read_tsv
 
 MOST_ROWS = 8
 MOST_CLAIMS = 5

@@ -7,7 +7,7 @@ from locutor.report.claims import Judgement
 from locutor.report.figures import Picture
 from locutor.report.measures import HEADINGS
 from locutor.report.results import Results, describe
-from locutor.report.table import Table, plain
+from locutor.report.table_formats import Table, plain
 
 LONG_TABLE = 24  # rows; such a table goes after the figures
 

@@ -13,7 +13,7 @@ from locutor.recipe.presentation import Presentation
 from locutor.report.measures import HEADINGS
 from locutor.report.results import Result, Results
 from locutor.report.row import Row
-from locutor.report.table import file_name, write_tsv
+from locutor.report.table_formats import file_name, write_tsv
 
 LINES_AT_ONCE = 100_000
 

@@ -7,7 +7,7 @@ from locutor.recipe.presentation import Presentation, Published
 from locutor.report.measures import EXTRAS, HEADINGS
 from locutor.report.records import counts
 from locutor.report.results import Result, Results, describe
-from locutor.report.table import Table, number
+from locutor.report.table_formats import Table, number
 
 
 def main_table(presentation: Presentation, results: Results) -> Table:

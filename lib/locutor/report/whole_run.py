@@ -11,7 +11,8 @@ from locutor.engine.stage import Ref
 from locutor.errors import Refusal
 from locutor.recipe.cleaning import record_use
 from locutor.recipe.config import PAGE
-from locutor.recipe.destinations import choose_destination, write_kaldi_folders
+from locutor.recipe.data_folders import write_kaldi_folders
+from locutor.recipe.destinations import choose_destination
 from locutor.recipe.plan import Plan
 from locutor.report.experiment_stage import Report
 from locutor.report.page_stage import Page

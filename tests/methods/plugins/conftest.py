@@ -1,30 +1,14 @@
-import sys
 import warnings
 from contextlib import chdir
 
 import pytest
 
 import locutor
-from locutor.methods import facts, registry
-from locutor.methods.plugins import loading
 
 
 @pytest.fixture(autouse=True)
-def forget_plugins(monkeypatch):
-    """Leaves the registry and the vocabulary as they were. A test may call it sooner, to act as a fresh process."""
-    registry.methods_in("mask")
-    tables = [registry._BY_NAME, registry._BY_CLASS, loading._loaded]
-    tables += [facts.FRAME_FACTS, facts.UTTERANCE_FACTS, facts.DESCRIPTIONS]
-    before = [dict(table) for table in tables]
-    monkeypatch.setattr(sys, "path", list(sys.path))
-
-    def forget():
-        for table, content in zip(tables, before, strict=True):
-            table.clear()
-            table.update(content)
-
-    yield forget
-    forget()
+def _forgetting(forget_plugins):
+    """Every test here registers something."""
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,6 @@
 """Rooms, overload, coarse steps and changes of speed."""
 
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 import soxr
@@ -41,7 +41,7 @@ class Reverb(Channel):
 
     gives = ("samples", "label:rt60_s")
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         rng = self.channel_generator(observation)
         rt60_s = rng.uniform(*self.rt60_s)
         response = distortion.room_response(observation["rate"], rt60_s, rng.uniform(*self.direct_db), rng)
@@ -55,7 +55,7 @@ class ImpulseResponse(FromFiles, Channel):
     source = "impulse_responses"
     gives: ClassVar[tuple[str, ...]] = ("samples", "label:handset")
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         path = self.draw_file(self.channel_generator(observation))
         response = impulse_response(path, observation["rate"])
         samples = distortion.convolved(observation["samples"], response, delay=int(np.argmax(np.abs(response))))
@@ -68,7 +68,7 @@ class Clip(Distortion):
 
     headroom_db: DbRange = Field(6, validate_default=True, description="of the limit over the active speech level")
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         headroom_db = generator(self.seed, observation["label:samples_crc"]).uniform(*self.headroom_db)
         return {"samples": distortion.clipped(observation["samples"], observation["rate"], headroom_db)}
 
@@ -79,7 +79,7 @@ class Quantise(Distortion):
 
     bits: int = Field(8, ge=2, le=24)
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         return {"samples": distortion.quantised(observation["samples"], self.bits)}
 
 
@@ -92,7 +92,7 @@ class Speed(Distortion):
 
     gives = ("samples", "label:speaker")
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         speaker, renamed = observation["label:speaker"], self.relabel and self.factor != 1
         return {
             "samples": soxr.resample(observation["samples"], observation["rate"] * self.factor, observation["rate"]),
@@ -106,7 +106,7 @@ class Drift(Channel):
 
     percent: PercentRange = Field((0, 5), description="the change of speed, in either direction")
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         rng, rate = self.channel_generator(observation), observation["rate"]
         factor = (1 + rng.uniform(*self.percent) / 100) ** rng.choice([-1, 1])
         return {"samples": soxr.resample(observation["samples"], rate * factor, rate)}
@@ -122,7 +122,7 @@ class Crop(Channel):
     alters = ("true_noise", "channels")
     sees_whole = True
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         seconds = np.exp(self.channel_generator(observation).uniform(*np.log(self.seconds)))
         length, rng = round(seconds * observation["rate"]), generator(self.seed, observation["label:samples_crc"])
         start = rng.integers(max(len(observation["samples"]) - length, 0) + 1)

@@ -37,7 +37,7 @@ class AddedNoise(Corruption):
         """As many samples as the utterance has, at any level."""
         raise NotImplementedError
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         samples, rng = observation["samples"], generator(self.seed, observation["label:samples_crc"])
         noise, snr_db = self.noise(observation, rng), rng.uniform(*self.snr_db)
         noise = noises.at_snr(noise, samples, observation["rate"], snr_db)

@@ -1,6 +1,6 @@
 """Simulated handsets, calls and codecs."""
 
-from typing import Any, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -35,7 +35,7 @@ class Coded(Narrowband):
 
     name: Codec = "gsm"
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         samples, rate = self.narrowed(observation)
         gain = (from_db(NOMINAL_DB) / active_power(samples, rate)) ** 0.5
         return {"samples": transcode(gain * samples, self.name) / gain, "rate": rate}
@@ -70,7 +70,7 @@ class Microphone(ThroughHandset):
     def output_rate(self, rate: int) -> int:
         return rate if self.band == "wide" else super().output_rate(rate)
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         name, handset = self.draw_handset(self.channel_generator(observation), self.band == "wide")
         samples, rate = self.narrowed(observation)
         return {"samples": handset.pick_up(samples, rate), "rate": rate, "label:handset": name}
@@ -88,7 +88,7 @@ class Telephone(ThroughHandset):
 
     gives = ("samples", "rate", "label:snr_db", "label:attenuation_db", "label:sensitivity_db", "label:handset")
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         rng = self.channel_generator(observation)
         name, handset = self.draw_handset(rng)
         call = Call(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
@@ -34,7 +34,7 @@ class NoiseModel(Step):
     needs = ("bands", "energy", "frames", "basis")
     gives = NOISE_MODEL
 
-    def apply(self, observation: Observation, model: Any) -> Facts:
+    def apply(self, observation: Observation, model: None) -> Facts:
         quiet = quiet_frames(observation["energy"])
         noise = measure_noise(log_energies(observation["bands"][quiet]), observation["energy"][quiet])
         by_order = observation["frames"][quiet].var(axis=0).reshape(-1, observation["basis"].shape[1]).sum(axis=1)

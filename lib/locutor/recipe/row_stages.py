@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from locutor.engine.planner import Planner
+from locutor.engine.system_stages import Planner
 from locutor.errors import Refusal
 from locutor.methods.step import Unavailable
 from locutor.pipeline.routes import MissingLabel

@@ -42,11 +42,13 @@ def widest_band(bands: Sequence[Band], heard: Heard) -> int:
 
 def too_narrow(band: Band, heard: Heard) -> str:
     rate = heard.observation["rate"]
-    lack = f"is sampled at {rate} Hz" if rate < band.rate else f"has no speech above {heard.bandwidth_hz:.0f} Hz"
+    lack = f"has no speech above {heard.bandwidth_hz:.0f} Hz, and the system relies on the band up to {band.top_hz:.0f}"
+    if rate < band.rate:
+        lack = f"is sampled at {rate} Hz, and the system works at {band.rate}"
     remedy = "Give a recording of telephone quality or better."
     if band.rate > TELEPHONE_HZ:
         remedy = "For telephone speech, export a system with `telephone_twin: true`, as the default one has."
-    return f"{heard.name}: it {lack}, and the system relies on the band up to {band.top_hz:.0f} Hz. {remedy}"
+    return f"{heard.name}: it {lack} Hz. {remedy}"
 
 
 def enrol_in_bands(bands: Sequence[Band], heard: Mapping[str, Sequence[Heard]]) -> tuple[BandModels, ...]:
