@@ -1,27 +1,21 @@
 """The library's front door. `import locutor` offers these names, and imports this module when one is first used."""
 
 import warnings
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from locutor.arrays import Array
-from locutor.corpus.load import load_corpus
-from locutor.corpus.protocol.build import make_protocol
 from locutor.corpus.protocol.folds import development_folds
 from locutor.corpus.protocol.split import Split
-from locutor.corpus.settings import CorpusSettings
+from locutor.corpus.speech import Speech, read_corpus
 from locutor.engine.graph import Graph
 from locutor.engine.in_memory import run_in_memory
 from locutor.engine.sets import protocol_sets
 from locutor.engine.system_stages import Planner
 from locutor.errors import Caveat, Refusal
-from locutor.io.utterance import Utterance
 from locutor.methods.registry import register
 from locutor.metrics.cllr import cllr, min_cllr
 from locutor.metrics.detection import actual_dcf, eer, min_dcf
-from locutor.metrics.trials import Trials
 from locutor.model.decisions import Decision
 from locutor.model.speakers import Speakers
 from locutor.model.trained import Scores, TrainedSystem
@@ -48,42 +42,6 @@ __all__ = [
     "register",
     "train",
 ]
-
-
-@dataclass(frozen=True)
-class Speech:
-    """A corpus, checked and divided as the recipe divides it."""
-
-    background: Sequence[Utterance]
-    enrolments: Mapping[str, Sequence[Utterance]]  # in the order of `trials.models`
-    tests: Sequence[Utterance]  # in the order of `trials.tests`
-    trials: Trials
-    description: str
-    notes: tuple[str, ...]  # how the trials came about, and what makes them optimistic
-    synthetic: bool = False
-
-    def classes(self, scores: Array) -> tuple[Array, Array]:
-        """The target trials' scores and the non-target trials', from (enrolments, tests) scores."""
-        listed = scores[self.trials.model_index, self.trials.test_index]
-        return listed[self.trials.target], listed[~self.trials.target]
-
-
-def read_corpus(corpus: str | Path = "sample", **settings: Any) -> Speech:
-    """`settings` are the config's keys for the speech, such as `trials`. It keeps its findings under `exp/`."""
-    given = {key: str(value) if isinstance(value, Path) else value for key, value in settings.items()}
-    options = CorpusSettings.parse({"corpus": str(corpus), **given}, "")
-    loaded = load_corpus(options, Path("data"), Path("exp/corpus"))
-    protocol = make_protocol(loaded, options, loaded.selections.get("evaluate"))
-    split, utterances = protocol.evaluation, loaded.utterances
-    return Speech(
-        background=[utterances[each] for each in split.background],
-        enrolments={name: [utterances[each] for each in ids] for name, ids in split.models.items()},
-        tests=[utterances[each] for each in split.trials.tests],
-        trials=split.trials,
-        description=loaded.description,
-        notes=(*loaded.notes, *protocol.notes),
-        synthetic=loaded.synthetic,
-    )
 
 
 def train(

@@ -189,7 +189,7 @@ def test_clean_removes_only_what_no_results_use(study, locutor, tmp_path, monkey
     assert all(path.exists() for path in stale)
     locutor("clean", "--yes")
     assert not any(path.exists() for path in stale)
-    assert all(Path(path).exists() for path in (*foreign, *(f"{stage}/done.json" for stage in used)))
+    assert [path for path in (*foreign, *(f"{stage}/value" for stage in used)) if not Path(path).exists()] == []
     Path("results/own/evaluate").rename("results/own/moved")
     locutor("clean", "--yes")
     assert not any(Path(path).exists() for path in used)

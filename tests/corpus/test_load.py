@@ -163,7 +163,8 @@ def test_check_prints_the_summary_and_the_protocol_and_leaves_nothing(tmp_path, 
     monkeypatch.chdir(tmp_path)
     check("c")
     printed = capsys.readouterr().out
-    assert all(words in printed for words in ("c (4 speakers", "median_snr_db", "seeded rule", "No faults."))
+    assert all(words in printed for words in ("c (4 speakers", "median_snr_db", "seeded rule", "No other faults."))
+    assert f"{len(files)} recordings hold no speech, or too little" in printed  # they are bursts of 0.1 s
     assert [path.name for path in tmp_path.iterdir()] == ["c"]
     files[0].write_bytes(b"")
     with pytest.raises(Refusal, match="empty"):
@@ -192,7 +193,7 @@ def test_one_setting_chooses_the_channel_of_every_stereo_file(tmp_path, capsys):
     with pytest.raises(Refusal, match=r"--channel.*`channel` in the config"):
         check(str(tmp_path / "c"))
     check(str(tmp_path / "c"), channel=1)
-    assert "No faults." in capsys.readouterr().out
+    assert "No other faults." in capsys.readouterr().out
     for channel, side in enumerate(("left", "right")):
         corpus = load(tmp_path, tmp_path / "c", channel=channel)
         np.testing.assert_array_equal(read(corpus.utterances["s0/v0/0"])[0], burst(side))

@@ -2,7 +2,6 @@
 
 import warnings
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -10,6 +9,7 @@ import locutor
 from locutor import api
 from locutor.errors import Refusal
 from locutor.methods.registry import name_of
+from locutor.model.trained import TrainedSystem
 from locutor.recipe.arguments import Arguments
 from locutor.recipe.config import Config
 from locutor.recipe.single_system import SingleSystem
@@ -32,11 +32,11 @@ def resolve(request, plan, tiny, monkeypatch):
     def in_train(text):
         with warnings.catch_warnings(record=True, action="always") as caught:
             trained = locutor.train(locutor.read_corpus(tiny), load_yaml(text, ""))
-        return trained.system, [str(each.message) for each in caught]
+        return trained.bands[0].system, [str(each.message) for each in caught]
 
     if request.param == "train":  # it plans in full, and computes nothing
         monkeypatch.setattr(api, "run_in_memory", lambda *_: None)
-        monkeypatch.setattr(api.Training, "packed", lambda self, *_: SimpleNamespace(system=self.system, notes=()))
+        monkeypatch.setattr(api.Training, "packed", lambda self, *_: TrainedSystem(self.bands))
     return {"run": in_run, "export": in_export, "train": in_train}[request.param]
 
 

@@ -15,8 +15,8 @@ from pathlib import Path
 
 import numpy as np
 
-from locutor.api import Speech, read_corpus
 from locutor.arrays import Array
+from locutor.corpus.speech import Speech, read_corpus
 from locutor.errors import Refusal
 from locutor.io.utterance import Utterance, grouped
 from locutor.methods.registry import parse_methods

@@ -77,7 +77,7 @@ def main(folder: Path, source: str) -> None:
     timed(folder, "the same again, with nothing to do", "run", *one)
     sweep = f"sweep={{scorer.relevance: {[*range(1, 51)]}, ubm.gaussians: [64, 128, 256, 512]}}"
     timed(folder, "planning a sweep of 200 systems", "run", "-n", *one, "run=evaluate", sweep)
-    timed(folder, "export, calibration included", "export", "system", *one)
+    timed(folder, "export of the default system, with its twin", "export", "system", *one)
     timed(folder, "enrol", "enrol", "system", "speakers", "someone", roles["enrol"][0].path)
     timed(folder, "verify", "verify", "system", "speakers", "someone", roles["test"][0].path)
     timed(folder, "--help", "--help")

@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from locutor.api import read_corpus
 from locutor.benchmark.scale import timed
+from locutor.corpus.speech import read_corpus
 from locutor.io.audio import read
 from locutor.seeds import generator
 
