@@ -22,6 +22,7 @@ from locutor.io.utterance import Utterance, grouped
 from locutor.methods.registry import parse_methods
 from locutor.methods.slots import CORRUPTION
 from locutor.methods.step import Resources
+from locutor.model.band_choice import ScoredRecording
 from locutor.model.decisions import DevelopmentErrors
 from locutor.model.speakers import Speakers
 from locutor.model.trained import TrainedSystem
@@ -82,24 +83,23 @@ def measure(system: TrainedSystem, task: Task, resources: Resources) -> dict[str
         raise Refusal("every enrolment is refused.")
     speakers = Speakers.of_parts(enrolled)
     scored = system.score_each(speakers, _corrupted(task.tests, task.corruptions[1], resources))
-    kept = [(test, each.llr) for test, each in zip(task.tests, scored, strict=True) if not each.fault]
+    kept = [(test, each) for test, each in zip(task.tests, scored, strict=True) if not each.fault]
     refused += len(scored) - len(kept)
     if not kept:
         raise Refusal("every test is refused.")
-    ratios, owners = np.column_stack([llr for _, llr in kept]), [task.enrolments[name][0] for name in speakers.names]
+    ratios = np.column_stack([each.llr for _, each in kept])
+    owners = [task.enrolments[name][0] for name in speakers.names]
     target, same_sex = (
         np.array([[getattr(owner, key) == getattr(test, key) for test, _ in kept] for owner in owners])
         for key in ("speaker", "sex")
     )
     errors = DevelopmentErrors.of(ratios[same_sex], target[same_sex])
-    strangers = np.where(target, -np.inf, ratios).max(axis=0) >= (system.threshold(None, {}) or 0) + np.log(
-        len(owners) - 1
-    )
+    strangers = [_names_another(system, each, own) for (_, each), own in zip(kept, target.T, strict=True)]
     shares = {
         "refused": refused / (len(task.tests) + sum(map(len, task.enrolments.values()))),
         "false_accepts": errors.false_accepts,
         "false_rejects": errors.false_rejects,
-        "strangers_named": strangers.mean(),
+        "strangers_named": np.mean(strangers),
     }
     figures = {name: f"{100 * share:.1f}" for name, share in shares.items()}
     figures |= {"cllr": f"{errors.cllr:.2f}", "min_cllr": f"{errors.min_cllr:.2f}"}
@@ -110,6 +110,12 @@ def measure(system: TrainedSystem, task: Task, resources: Resources) -> dict[str
         "targets": str(errors.targets),
         "nontargets": str(errors.nontargets),
     }
+
+
+def _names_another(system: TrainedSystem, scored: ScoredRecording, is_own: Array) -> bool:
+    """Whether `identify` would name somebody, had the test's own speaker not been enrolled."""
+    others = [row for row in scored.order() if not is_own[row]]
+    return system.decide(scored, "", others[0], system.threshold(None, {}), len(others)).decision == "accept"
 
 
 def _corrupted(utterances: Sequence[Utterance], given: object, resources: Resources) -> list[tuple[Array, int]]:
