@@ -3,8 +3,8 @@ about: |
   The presets were chosen on development trials (see the experiment `search`). They use no data but the background
   speakers and each target's own enrolment, and are told nothing of a test's noise. `best-noise` and `robust` train on
   noise of random spectrum at 3 to 20 dB, which includes nearly white noise, and never on babble or recorded noise. All
-  three are calibrated under simulated conditions that include such noise and babble. Over the telephone every system
-  keeps its settings and is trained on the telephone speech.
+  three are calibrated under simulated conditions that include such noise, white noise and babble. Over the telephone
+  every system keeps its settings and is trained on the telephone speech.
 
 conditions:
   recorded: {about: The audio as it is.}

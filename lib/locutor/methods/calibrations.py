@@ -84,7 +84,7 @@ _NOISE = {"method": "coloured", "snr_db": [0, 20]}
 _CROWD = [{"method": "babble", "talkers": 3, "snr_db": [5, 20]}]
 _FOREIGN = [{"method": "speed", "factor": 1.15}, "clip"]
 
-# In the last two, everyone shares what the cohort lacks. That lifts impostors' scores, as another corpus does.
+# In the fourth and fifth, everyone shares what the cohort lacks. That lifts impostors' scores, as another corpus does.
 VARIED: Sequence[Mapping[str, Any]] = (
     {},
     {"enrol": [_crop(0.7, 8)], "test": [_crop(1, 6, "utterance")]},
@@ -94,6 +94,7 @@ VARIED: Sequence[Mapping[str, Any]] = (
     },
     {"enrol": [_crop(0.7, 8), *_CROWD], "test": [_crop(1.5, 10, "utterance"), *_CROWD]},
     {"enrol": [_crop(0.7, 8), *_FOREIGN], "test": [_crop(1.5, 10, "utterance"), *_FOREIGN]},
+    {"test": [{"method": "white", "snr_db": [0, 20]}]},
 )
 
 
@@ -107,7 +108,7 @@ class Robust(Regression):
     )
     caution: float = Field(0.7, gt=0, le=1, description="a factor on the ratios that favour the speaker")
     conditions: tuple[Sides, ...] | None = Field(
-        None, min_length=1, description="each with `enrol` and `test` corruptions; by default five simulated ones"
+        None, min_length=1, description="each with `enrol` and `test` corruptions; by default six simulated ones"
     )
 
     def development_copies(self, same_session: bool) -> Sequence[DevelopmentCopy]:

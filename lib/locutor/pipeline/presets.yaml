@@ -3,7 +3,9 @@ robust:
   ubm: {gaussians: 128, iterations: 4, max_frames: 300000}
   scorer: &eigenchannel {method: eigenchannel, rank: 50, iterations: 5, scoring: cosine}
   norm: {method: s-norm, cohort_utterances: 100}
-  augment: {background: [&any {method: coloured, snr_db: [3, 20]}], enrol: [*any]}
+  augment:
+    background: [&any {method: coloured, snr_db: [3, 20]}]
+    enrol: [&loud {method: coloured, snr_db: [3, 10]}, &mild {method: coloured, snr_db: [10, 20]}]
   fuse:
     - {features: frequency-filtered}
     - {filterbank: &linear {method: linear, bands: 60}, features: &fine {coefficients: 30, c0: true}, vad: {margin_db: 6}}
@@ -26,7 +28,7 @@ best-noise:
   norm: adaptive-s-norm
   augment:
     background: [*any]
-    enrol: [{method: coloured, snr_db: [3, 10]}, {method: coloured, snr_db: [10, 20]}, *any]
+    enrol: [*loud, *mild, *any]
   fuse:
     - {filterbank: *linear, features: *fine}
     - {filterbank: {bands: 60}, features: *fine, normalise: none}
