@@ -99,7 +99,7 @@ def measure(system: TrainedSystem, task: Task, resources: Resources) -> dict[str
         "refused": refused / (len(task.tests) + sum(map(len, task.enrolments.values()))),
         "false_accepts": errors.false_accepts,
         "false_rejects": errors.false_rejects,
-        "strangers_named": np.mean(strangers),
+        "strangers_named": sum(strangers) / len(strangers),
     }
     figures = {name: f"{100 * share:.1f}" for name, share in shares.items()}
     figures |= {"cllr": f"{errors.cllr:.2f}", "min_cllr": f"{errors.min_cllr:.2f}"}
