@@ -20,10 +20,9 @@ from locutor.gmm.adaptation import adapt_means
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.scoring import corrections, log_ratios
 from locutor.gmm.statistics import Statistics, accumulate
-from locutor.io.audio import read
-from locutor.methods.facts import recording
 from locutor.methods.step import Background, Resources
 from locutor.metrics.detection import eer
+from locutor.pipeline.audio_input import load_audio
 from locutor.pipeline.chain import Chain
 from locutor.pipeline.routes import Pipeline
 from locutor.pipeline.system import System
@@ -62,7 +61,9 @@ def main(source: str) -> None:
     route = [
         link for link in Pipeline(system, Resources(system.working_rate(corpus.rate))).test()[0] if link.place != "ubm"
     ]
-    heard = Chain.prepare(route, {}).run((recording(*read(each)) for each in corpus.utterances.values()), {"frames"})
+    heard = Chain.prepare(route, {}).run(
+        (load_audio(each, {"samples"}) for each in corpus.utterances.values()), {"frames"}
+    )
     frames = {name: each["frames"] for name, each in zip(corpus.utterances, heard, strict=True)}
     background, trials = Background(lambda: ({"frames": frames[each]} for each in split.background)), split.trials
 

@@ -212,6 +212,8 @@ def main(noise_folder: str, microphone_folder: str, *speech_folders: str) -> Non
     )
     shared = list(noises.values()), list(microphones.values())
     corpora = {Path(each).name: Material(held_out(Path(each)), *shared) for each in speech_folders}
+    print("# The speech check and the bandwidth\n\nNoises, rooms and channels are added by simulation.")
+    print("`docs/decisions.md` has the command, the method and the credits.")
     report_speech(corpora)
     report_sounds(noises)
     report_bandwidth(corpora)

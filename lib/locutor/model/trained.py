@@ -112,7 +112,7 @@ class TrainedSystem:
             return Decision(scored.name, name, "refused", scored.fault, threshold=threshold)
         highest = self.bands[scored.bands[row]].highest_ratio
         if threshold is not None:
-            threshold = max(threshold, min(threshold + math.log(among), highest))
+            threshold = min(threshold + math.log(among), highest if threshold <= highest else math.inf)
         raw, llr = float(scored.raw[row]), float(scored.llr[row]) if self.is_calibrated else None
         figures = llr, raw, threshold, scored.speech_seconds, scored.snr_db, BAND_NAMES[scored.bands[row]]
         if threshold is None:
