@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ import pytest
 from locutor.cli.main import run_command
 from locutor.corpus.sample.recordings import sample_manifest
 from locutor.corpus.settings import SampleOptions
+from locutor.corpus.speech import read_corpus
 from locutor.engine.graph import Graph
 from locutor.methods import facts, registry
 from locutor.methods.plugins import loading
@@ -140,3 +142,9 @@ def forget_plugins(monkeypatch):
 
     yield forget
     forget()
+
+
+@pytest.fixture(scope="session")
+def speech(tiny, tmp_path_factory):
+    with chdir(tmp_path_factory.mktemp("speech")):
+        return read_corpus(tiny)

@@ -1,7 +1,7 @@
 """The two ways to tell a user about their input: refuse it, or go on and say so in the results."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 CAUTION = "Caution: "  # marks a note without which the figures would mislead; a run prints these when it ends
 
@@ -29,3 +29,8 @@ def unknown(what: str, name: object, choices: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(str(name), valid, n=1, cutoff=0.5)
     hint = f"Did you mean '{nearest[0]}'? " if nearest else ""
     return f"unknown {what} '{name}'. {hint}" + (f"Choose from: {', '.join(valid)}." if valid else "There are none.")
+
+
+def some(names: Sequence[str], shown: int = 4) -> str:
+    """The first few for a message, and how many more there are."""
+    return ", ".join(names[:shown]) + (f" and {len(names) - shown:,} more" if len(names) > shown else "")

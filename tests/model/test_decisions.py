@@ -34,12 +34,6 @@ def through_telephone(samples):
 
 
 @pytest.fixture(scope="module")
-def speech(tiny, tmp_path_factory):
-    with chdir(tmp_path_factory.mktemp("speech")):
-        return library.read_corpus(tiny)
-
-
-@pytest.fixture(scope="module")
 def voices(speech):
     """Samples of each speaker's enrolment, and of one test."""
     tests = {each.speaker: soundfile.read(each.path)[0] for each in speech.tests}

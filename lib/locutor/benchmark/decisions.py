@@ -5,7 +5,6 @@ speakers through measured microphones and noise, and the speakers of another cor
 """
 
 import argparse
-import csv
 import subprocess
 import sys
 import tempfile
@@ -16,6 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from locutor.arrays import Array
+from locutor.benchmark.scale import write_manifest
 from locutor.corpus.speech import Speech, read_corpus
 from locutor.errors import Refusal
 from locutor.io.utterance import Utterance, grouped
@@ -133,9 +133,7 @@ def _one_session_manifest(speech: Speech, path: Path) -> Path:
         "enrol": [u for own in speech.enrolments.values() for u in own],
         "test": speech.tests,
     }
-    with path.open("w", newline="", encoding="utf-8") as file:
-        rows = [(u.id, u.path, u.speaker, u.session, u.sex, role) for role, own in roles.items() for u in own]
-        csv.writer(file, delimiter="\t").writerows([("utterance", "path", "speaker", "session", "sex", "role"), *rows])
+    write_manifest(path, roles.items())
     return path
 
 

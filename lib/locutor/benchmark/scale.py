@@ -7,7 +7,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from locutor.corpus.load import load_corpus
@@ -36,16 +37,18 @@ def forget(folder: Path) -> None:
         shutil.rmtree(folder / made, ignore_errors=True)
 
 
-def write_manifest(path: Path, roles: Mapping[str, Sequence[Utterance]], copies: int) -> None:
-    """Each copy is the same audio under other speakers' names: right for timing, and meaningless for accuracy."""
-    rows = [
-        (f"{copy}-{u.id}", u.path, f"{copy}-{u.speaker}", u.session, u.sex, role)
-        for copy in range(copies)
-        for role, own in roles.items()
-        for u in own
-    ]
+def write_manifest(path: Path, parts: Iterable[tuple[str, Iterable[Utterance]]]) -> None:
+    """Each part is a role and its utterances."""
+    rows = [(u.id, u.path, u.speaker, u.session, u.sex, role) for role, own in parts for u in own]
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, delimiter="\t").writerows([("utterance", "path", "speaker", "session", "sex", "role"), *rows])
+
+
+def copied(roles: Mapping[str, Sequence[Utterance]], copies: int) -> Iterator[tuple[str, list[Utterance]]]:
+    """Each copy is the same audio under other speakers' names: right for timing, and meaningless for accuracy."""
+    for copy in range(copies):
+        for role, own in roles.items():
+            yield role, [replace(u, id=f"{copy}-{u.id}", speaker=f"{copy}-{u.speaker}") for u in own]
 
 
 def write_sparse_trials(folder: Path, roles: Mapping[str, Sequence[Utterance]], copies: int) -> None:
@@ -66,8 +69,8 @@ def main(folder: Path, source: str) -> None:
     split = make_protocol(corpus, settings).evaluation
     ids = {"background": split.background, "enrol": sum(split.models.values(), ()), "test": split.trials.tests}
     roles = {role: [corpus.utterances[each] for each in own] for role, own in ids.items()}
-    write_manifest(folder / "one.tsv", roles, 1)
-    write_manifest(folder / "ten.tsv", roles, 10)
+    write_manifest(folder / "one.tsv", copied(roles, 1))
+    write_manifest(folder / "ten.tsv", copied(roles, 10))
     write_sparse_trials(folder, roles, 10)
     one, ten = ("--config", "corpus=one.tsv"), ("--config", "corpus=ten.tsv")
 

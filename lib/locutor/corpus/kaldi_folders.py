@@ -17,9 +17,7 @@ Entries = dict[str, str]  # the first field of each line, to the rest of it
 
 def write_data_folders(corpus: Corpus, split: Split, folder: Path) -> None:
     """Write `background/`, `enrol/`, `test/`, `enrolment` and `trials`. Files that would not change are left alone."""
-    enrolled = {name for own in split.models.values() for name in own}
-    ids = {"background": split.background, "enrol": enrolled, "test": split.trials.tests.tolist()}
-    sets = {role: [corpus.utterances[name] for name in sorted(own)] for role, own in ids.items()}
+    sets = {role: [corpus.utterances[name] for name in ids] for role, ids in split.roles().items()}
     keys = _keys(list(sets.values()))
     for role, utterances in sets.items():
         for name, entries in _files({keys[utterance.id]: utterance for utterance in utterances}).items():

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from locutor.corpus.checks import Finding
+from locutor.errors import some
 from locutor.io.audio import SUFFIXES, suffix_of
 from locutor.io.utterance import Utterance, grouped
 
@@ -34,7 +35,7 @@ def inferred(path: Path, layout: str, utterances: Sequence[Utterance]) -> str:
     shown = []
     for speaker, own in speakers[:: max(1, len(speakers) // EXAMPLES)][:EXAMPLES]:
         sessions = sorted({utterance.session for utterance in own} - {""})
-        named = f"session{'s' * (len(sessions) > 1)} {_some(sessions)}" if sessions else "no sessions"
+        named = f"session{'s' * (len(sessions) > 1)} {some(sessions, EXAMPLES)}" if sessions else "no sessions"
         shown.append(f"{speaker:.40} ({named})")
     return f"{path.name} is read with the layout {layout}. Its speakers include {', '.join(shown)}."
 
@@ -55,7 +56,8 @@ def left_out(path: Path, files: Sequence[str] | None, utterances: Sequence[Utter
     if not (spare := [f for f in spare if f.rpartition("/")[2] not in commanded and _identity(f) not in linked]):
         return []
     top = f"{path if path.is_dir() else path.parent}/"
-    note = f"{len(spare):,} audio files of {path.name} are left out: {_some([f.removeprefix(top) for f in spare])}."
+    examples = some([file.removeprefix(top) for file in spare], EXAMPLES)
+    note = f"{len(spare):,} audio files of {path.name} are left out: {examples}."
     unread = sorted({suffix_of(file) for file in spare} & UNREAD)
     return [note + (f" Convert {', '.join(unread)} files to WAV to use them." if unread else "")]
 
@@ -66,10 +68,6 @@ def _identity(file: str) -> tuple[int, int] | str:
     except OSError:
         return file
     return status.st_dev, status.st_ino
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:EXAMPLES]) + (f" and {len(names) - EXAMPLES:,} more" if len(names) > EXAMPLES else "")
 
 
 def _row(role: str, utterances: Sequence[Utterance], findings: Mapping[str, Finding]) -> SummaryRow:

@@ -183,7 +183,5 @@ def protocol_sets(
     graph: Graph, utterances: Mapping[str, Utterance], evaluation: Split, folds: Sequence[Split]
 ) -> list[Sets]:
     """The evaluation's sets, then each fold's. The folds lie wholly in the background pool."""
-    enrolled = {each for ids in evaluation.models.values() for each in ids}
-    roles = {"background": evaluation.background, "enrol": enrolled, "test": evaluation.trials.tests.tolist()}
-    pools = [Pool(graph, role, [utterances[each] for each in sorted(set(ids))]) for role, ids in roles.items()]
+    pools = [Pool(graph, role, [utterances[each] for each in ids]) for role, ids in evaluation.roles().items()]
     return [Sets(evaluation, *pools), *(Sets(fold, pools[0], pools[0], pools[0]) for fold in folds)]

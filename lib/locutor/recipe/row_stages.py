@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from locutor.engine.system_stages import Planner
-from locutor.errors import Refusal
+from locutor.errors import Refusal, some
 from locutor.methods.step import Unavailable
 from locutor.pipeline.routes import MissingLabel
 from locutor.pipeline.system import WIDEBAND_HZ, Corruptions, System
@@ -17,7 +17,7 @@ from locutor.recipe.experiment import Experiment
 from locutor.recipe.handover import Context, PlannedExperiment, PlannedRow
 from locutor.recipe.presentation import Presentation
 from locutor.recipe.references import matches
-from locutor.recipe.variants import Variant, Variants, some
+from locutor.recipe.variants import Variant, Variants
 from locutor.seeds import generator
 
 NARROWBAND_HZ = 8000

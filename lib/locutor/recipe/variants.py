@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
-from locutor.errors import Refusal
+from locutor.errors import Refusal, some
 from locutor.methods.score_step import CohortSelector
 from locutor.pipeline.idle import check_idle, slots_in_use, slots_set
 from locutor.pipeline.settings import Settings, layered, overruled
@@ -120,7 +120,3 @@ def _repeated(name: str, experiment: Experiment) -> list[str]:
     """Two systems under one name would be averaged as if they were seeds of one."""
     places = Counter(f"{entry.name}@{x}" for entry in experiment.entries() for x in experiment.conditions_of(entry))
     return [f"{name}: {place} is defined twice. Rename one." for place, count in places.items() if count > 1]
-
-
-def some(names: Sequence[str], shown: int = 4) -> str:
-    return ", ".join(names[:shown]) + (f" and {len(names) - shown} more" if len(names) > shown else "")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from locutor.errors import CAUTION
+from locutor.errors import CAUTION, some
 from locutor.metrics.cllr import has_failed
 from locutor.metrics.settings import MetricSettings
 from locutor.recipe.handover import Context
@@ -21,7 +21,6 @@ from locutor.report.table_formats import Table, file_name, write_tsv
 from locutor.report.tables import main_table, pivot_tables
 
 FEW_SPEAKERS = 10
-SHOWN = 4
 
 
 def write_experiment(
@@ -75,8 +74,7 @@ def _cautions(results: Results) -> Iterator[str]:
         yield f"{CAUTION}some rows have under {FEW_SPEAKERS} target speakers, too few to trust the intervals."
     calibrated = [result for result in results.all if result.row.calibrated]
     if failed := [each for each in calibrated if has_failed(each.value("cllr"), each.value("min_cllr"))]:
-        names = ", ".join(f"{results.label(x, results.all)} (Cllr {x.value('cllr'):.2f})" for x in failed[:SHOWN])
-        more = f" and {len(failed) - SHOWN} more" * (len(failed) > SHOWN)
-        yield f"{CAUTION}calibration has failed for {names}{more}. Do not read those scores as likelihood ratios."
+        names = some([f"{results.label(x, results.all)} (Cllr {x.value('cllr'):.2f})" for x in failed])
+        yield f"{CAUTION}calibration has failed for {names}. Do not read those scores as likelihood ratios."
     if any(result.row.oracle for result in results.all):
         yield "Oracle rows saw the clean test signal or the true noise, which no real system can."

@@ -1,5 +1,4 @@
 import warnings
-from contextlib import chdir
 
 import pytest
 
@@ -9,12 +8,6 @@ import locutor
 @pytest.fixture(autouse=True)
 def _forgetting(forget_plugins):
     """Every test here registers something."""
-
-
-@pytest.fixture(scope="session")
-def speech(tiny, tmp_path_factory):
-    with chdir(tmp_path_factory.mktemp("speech")):
-        return locutor.read_corpus(tiny)
 
 
 @pytest.fixture(scope="session")

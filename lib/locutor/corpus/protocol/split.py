@@ -24,6 +24,12 @@ class Split:
         enrolments = {model: tuple(sorted(u.id for u in utterances)) for model, utterances in models.items()}
         return cls(tuple(sorted(utterance.id for utterance in background)), enrolments, trials)
 
+    def roles(self) -> dict[str, list[str]]:
+        """The sorted ids of the background, the enrolments and the tests."""
+        enrolled = [each for ids in self.models.values() for each in ids]
+        ids = {"background": self.background, "enrol": enrolled, "test": self.trials.tests.tolist()}
+        return {role: sorted(set(own)) for role, own in ids.items()}
+
 
 def all_trials(models: Models, tests: Sequence[Utterance], same_sex: bool = True) -> Trials:
     """Every model against every test, but for pairs that are known to differ in sex."""
