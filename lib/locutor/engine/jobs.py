@@ -14,6 +14,8 @@ from locutor.sources import PACKAGE
 FOLDER = Path("exp/jobs")
 SCHEDULE = FOLDER / "schedule.json"  # one is enough, since only one run works in a folder
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+# Otherwise glibc gives each utterance's arrays back to the system, which must clear them again for the next.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def marker(job: str) -> str:
 
 def job_environment() -> dict[str, str]:
     """BLAS gets one thread. Jobs that have more use them on fixed chunks, so results never depend on the cores."""
-    return dict.fromkeys(THREAD_VARIABLES, "1") | {"PYTHONUNBUFFERED": "1"}
+    return dict.fromkeys(THREAD_VARIABLES, "1") | KEEP_MEMORY | {"PYTHONUNBUFFERED": "1"}
 
 
 def job_command(use_conda: bool) -> Callable[[Any], str]:

@@ -9,13 +9,18 @@ from locutor.channel.level import SILENCE
 
 def delay_and_sum(channels: Array, max_delay: int) -> Array:
     """The mean of the channels, each moved onto the loudest by up to `max_delay` samples, and flipped if inverted."""
+    if channels.shape[1] == 1:
+        return channels[:, 0]
     size = scipy.fft.next_fast_len(len(channels) + 2 * max_delay + 4, real=True)
-    reference = scipy.fft.rfft(channels[:, np.argmax(np.einsum("ij,ij->j", channels, channels))], size)
-    total, cycles = np.zeros_like(reference), scipy.fft.rfftfreq(size)
-    for channel in channels.T:
+    loudest = np.argmax([channel @ channel for channel in channels.T])
+    reference = scipy.fft.rfft(channels[:, loudest], size)
+    total, cycles = reference.copy(), scipy.fft.rfftfreq(size)
+    for channel in np.delete(channels.T, loudest, axis=0):
         spectrum = scipy.fft.rfft(channel, size)
         delay, sign = _delay(spectrum * reference.conj(), size, max_delay)
-        total += sign * spectrum * np.exp(2j * np.pi * delay * cycles)
+        turns = delay * cycles
+        angles = (2 * np.pi * (turns - np.rint(turns))).astype(total.real.dtype)  # small, so float32 holds them
+        total += sign * spectrum * (np.cos(angles) + 1j * np.sin(angles))
     return scipy.fft.irfft(total, size)[: len(channels)] / channels.shape[1]
 
 

@@ -68,7 +68,7 @@ def power_spectrum(samples: Array, framing: Framing, gain: float = 1.0) -> Array
     for start in range(0, len(power), BLOCK):
         block = padded[: len(power) - start]
         _window_frames(samples[start * framing.shift :], framing.shift, window, block)
-        _squared_magnitudes(scipy.fft.rfft(block).view(np.float32).ravel(), power[start : start + BLOCK].ravel())
+        _squared_magnitudes(scipy.fft.rfft(block).ravel(), power[start : start + BLOCK].ravel())
     return power
 
 
@@ -81,7 +81,6 @@ def _window_frames(samples: Array, shift: int, window: Array, padded: Array) -> 
 
 
 @compiled()
-def _squared_magnitudes(parts: Array, power: Array) -> None:
-    """`parts` has the real and imaginary parts interleaved."""
+def _squared_magnitudes(spectra: Array, power: Array) -> None:
     for i in range(len(power)):
-        power[i] = parts[2 * i] * parts[2 * i] + parts[2 * i + 1] * parts[2 * i + 1]
+        power[i] = spectra[i].real * spectra[i].real + spectra[i].imag * spectra[i].imag

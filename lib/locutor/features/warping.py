@@ -41,9 +41,9 @@ def equalise_histograms(frames: Array, bins: int = 100) -> Array:
 def _half_ranks(tracks: Array, starts: Array, window: int) -> Array:
     """(frames, dimensions) counts over each value's window: 2 for a smaller value, and 1 for an equal one."""
     ranks = np.empty(tracks.shape[::-1], np.int32)
-    for d, track in enumerate(tracks):
+    for d in range(len(tracks)):
         for t, start in enumerate(starts):
-            value, around, rank = track[t], track[start : start + window], np.int32(0)
+            value, around, rank = tracks[d, t], tracks[d, start : start + window], np.int32(0)
             for k in range(window):
                 rank = np.int32(rank + np.int32(around[k] < value) + np.int32(around[k] <= value))
             ranks[t, d] = rank

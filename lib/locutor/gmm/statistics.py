@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_info
 
 from locutor.arrays import Array
 from locutor.gmm.mixture import Mixture
+from locutor.gmm.shortlist import SHORTLIST_BLOCK, Shortlisted
 from locutor.kernels import fast_exp, kernel, largest
 
 BLOCK = 256  # frames whose posteriors stay in cache
@@ -36,6 +37,7 @@ class Statistics:
 
 def accumulate(mixture: Mixture, frames: Array) -> Statistics:
     counts, sums, rest, log_likelihood = _moments(mixture, frames, 2)
+    counts, sums, rest = (each.astype(np.float64, copy=False) for each in (counts, sums, rest))
     uncentred = sums + counts[:, None] * mixture.centre
     return Statistics(counts, uncentred, rest + (sums + uncentred) * mixture.centre, log_likelihood)
 
@@ -48,9 +50,25 @@ def counts_and_sums(mixture: Mixture, frames: Array) -> tuple[Array, Array]:
 
 def _moments(mixture: Mixture, frames: Array, order: int) -> tuple[Array, Array, Array, float]:
     """Counts, sums, and for `order` 2 squares, about the mixture's centre; then the log-likelihood."""
-    dimensions, natural = frames.shape[1], mixture.natural_transposed
-    totals, log_likelihood = _weighted_terms(mixture.expand(frames), natural, order * dimensions, _block(natural.size))
+    dimensions = frames.shape[1]
+    if isinstance(mixture, Shortlisted):
+        totals, log_likelihood = _shortlisted_terms(mixture, frames, order * dimensions)
+    else:
+        terms, natural = mixture.expand(frames), mixture.natural_transposed
+        totals, log_likelihood = _weighted_terms(terms, natural, order * dimensions, _block(natural.size))
     return totals[-1], totals[:dimensions].T, totals[dimensions:-1].T, log_likelihood
+
+
+def _shortlisted_terms(mixture: Shortlisted, frames: Array, kept: int) -> tuple[Array, float]:
+    """As `_weighted_terms`, but in float32."""
+    wanted, log_likelihood = np.append(np.arange(kept), 2 * frames.shape[1]), 0.0
+    totals = np.zeros((kept + 1, len(mixture.weights)), np.float32)
+    for start in range(0, len(frames), SHORTLIST_BLOCK):
+        terms = mixture.expand(frames[start : start + SHORTLIST_BLOCK])
+        posteriors = mixture.member_densities(terms, chosen := mixture.choose(terms))
+        log_likelihood += _normalise(posteriors)
+        mixture.add_terms(terms, chosen, posteriors, wanted, totals)
+    return totals, log_likelihood
 
 
 @cache
@@ -82,6 +100,20 @@ def _weighted_terms(terms: Array, natural: Array, kept: int, step: int) -> tuple
         for i in range(len(flat)):
             totals[i] += flat[i]
     return totals.reshape(partial.shape), log_likelihood
+
+
+@kernel
+def _normalise(densities: Array) -> float:
+    """Replace (frames, any) log densities by posteriors. Returns the log-likelihood."""
+    log_likelihood = 0.0
+    for t in range(len(densities)):
+        row = densities[t]
+        best, total = _exponentiate(row)
+        log_likelihood += best + np.log(total)
+        share = np.float32(1) / total
+        for g in range(len(row)):
+            row[g] *= share
+    return log_likelihood
 
 
 @kernel

@@ -9,6 +9,7 @@ import numpy as np
 
 from locutor.arrays import Array
 from locutor.gmm.mixture import Mixture
+from locutor.gmm.shortlist import shortlisted
 from locutor.gmm.statistics import Statistics, accumulate
 
 CHUNK = 8192  # frames per task: fixed, so that the sums do not depend on the number of threads
@@ -57,11 +58,17 @@ def train_mixture(
     iterations: int = 10,
     variance_floor: float = 0.01,
     threads: int = 1,
+    shortlist: bool = False,
 ) -> Mixture:
     """Double the mixture on samples of the frames, then run `iterations` of EM on all of them.
 
-    `variance_floor` is a fraction of each dimension's overall variance.
+    `variance_floor` is a fraction of each dimension's overall variance. With `shortlist`, a large mixture meets each
+    frame with only its nearest Gaussians.
     """
+
+    def improved(mixture: Mixture, frames: Array) -> Mixture:
+        return maximise(mixture, expect(shortlisted(mixture) if shortlist else mixture, frames, threads), floor)
+
     frames = frames[rng.permutation(len(frames))]
     some = frames[:OVERALL_FRAMES].astype(np.float64)
     variances = np.maximum(some.var(axis=0), 1e-6)
@@ -70,9 +77,9 @@ def train_mixture(
     while (size := len(mixture.weights)) < gaussians:
         mixture = split(mixture, min(2 * size, gaussians), rng)
         for _ in range(GROWTH_ITERATIONS):
-            mixture = maximise(mixture, expect(mixture, frames[: 2 * size * GROWTH_FRAMES], threads), floor)
+            mixture = improved(mixture, frames[: 2 * size * GROWTH_FRAMES])
     for _ in range(iterations):
-        mixture = maximise(mixture, expect(mixture, frames, threads), floor)
+        mixture = improved(mixture, frames)
     return mixture
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from tempfile import SpooledTemporaryFile
-from typing import IO
 
 import numpy as np
 
@@ -24,14 +23,19 @@ def centred(ubm: Mixture, utterances: Iterable[Observation]) -> Centred:
 
 @dataclass(frozen=True)
 class HeldStatistics:
-    file: IO[bytes]
+    file: "SpooledTemporaryFile[bytes]"
     speakers: Array  # of each utterance
     sessions: Array
+    shape: tuple[int, ...]  # of one utterance's sums
 
     def batches(self) -> Iterator[Centred]:
         self.file.seek(0)
-        for _ in range(0, len(self.speakers), BATCH):
-            yield Centred(np.load(self.file), np.load(self.file))
+        for start in range(0, len(self.speakers), BATCH):
+            sums = np.empty((min(BATCH, len(self.speakers) - start), *self.shape), np.float32)
+            counts = np.empty(sums.shape[:2], np.float32)
+            self.file.readinto(counts.data)
+            self.file.readinto(sums.data)
+            yield Centred(counts, sums)
 
     def by_speaker(self, chosen: Array) -> Iterator[tuple[Array, Centred]]:
         """Batches of the utterances of some sorted speakers, with the place of each one's speaker among them."""
@@ -42,7 +46,7 @@ class HeldStatistics:
 
     def totals(self, chosen: Array) -> Centred:
         """The pooled statistics of each of some sorted speakers."""
-        sums = np.zeros((len(chosen), *next(self.batches()).sums.shape[1:]), np.float32)
+        sums = np.zeros((len(chosen), *self.shape), np.float32)
         counts = np.zeros(sums.shape[:2], np.float32)
         for owners, batch in self.by_speaker(chosen):
             for row, owner in enumerate(owners):
@@ -60,7 +64,7 @@ def hold(
     with SpooledTemporaryFile(IN_MEMORY_BYTES) as file:
         for batch in batches(utterances, BATCH):
             stats = measure(batch) if measure else centred(ubm, batch)
-            np.save(file, stats.counts)
-            np.save(file, stats.sums)
+            file.writelines(np.ascontiguousarray(each, np.float32).data for each in (stats.counts, stats.sums))
             labels += [(each["label:speaker"], each["label:session"]) for each in batch]
-        yield HeldStatistics(file, *np.array(labels).T)
+        speakers, sessions = np.array(labels).T
+        yield HeldStatistics(file, speakers, sessions, stats.sums.shape[1:])

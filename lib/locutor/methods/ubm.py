@@ -7,6 +7,7 @@ from pydantic import Field, PositiveInt
 from locutor.arrays import Arrays
 from locutor.errors import Refusal
 from locutor.gmm.mixture import Mixture
+from locutor.gmm.shortlist import shortlisted
 from locutor.gmm.statistics import counts_and_sums
 from locutor.gmm.training import sample_frames, train_mixture
 from locutor.methods.facts import Facts, Observation
@@ -25,6 +26,7 @@ class Ubm(BackgroundModel):
     iterations: int = Field(8, ge=1, le=1000, description="of EM on all frames, once the mixture is grown")
     variance_floor: float = Field(0.01, gt=0, le=1, description="as a fraction of the overall variance")
     max_frames: PositiveInt = Field(1_000_000, description="beyond this, an even random sample")
+    shortlist: bool = Field(True, description="with 512, 1024, ... Gaussians, evaluate only those near each frame")
     seed: int = 0
 
     learns_from = ("frames",)
@@ -43,11 +45,11 @@ class Ubm(BackgroundModel):
     def fit(self, background: Background) -> Arrays:
         rng = generator(self.seed, "ubm")
         frames = sample_frames((each["frames"] for each in background), self.max_frames, rng)
-        options = self.iterations, self.variance_floor, background.threads
+        options = self.iterations, self.variance_floor, background.threads, self.shortlist
         return train_mixture(frames, self.gaussians, rng, *options).arrays()
 
     def prepare(self, arrays: Arrays, shared: Shared) -> Mixture:
-        return Mixture(**arrays)
+        return shortlisted(Mixture(**arrays)) if self.shortlist else Mixture(**arrays)
 
 
 class BaumWelch(Step):

@@ -23,6 +23,7 @@ GAINED_OPTIONS: Sequence[GainedOption] = [
         GainedOption("repair", method, "reliable_cells", "enhanced")
         for method in ("cluster", "covariance", "integrated-background")
     ),
+    GainedOption("ubm", "em", "shortlist", False),
 ]
 
 NARROW_CALIBRATION = (
@@ -34,7 +35,7 @@ NARROW_CALIBRATION = (
 def current_system(saved: Content, version: int) -> Content:
     for migrate in (_from_format_1, _from_format_2)[version - 1 :]:
         saved = migrate(saved)
-    return saved
+    return saved | {"bands": [band | {"settings": _with_gained_options(band["settings"])} for band in saved["bands"]]}
 
 
 def current_speakers(saved: Content, version: int) -> Content:
@@ -56,8 +57,7 @@ def _from_format_1(saved: Content) -> Content:
 
 def _from_format_2(saved: Content) -> Content:
     """It could not be recalibrated, and held all of its cohort itself."""
-    bands = [x | {"settings": _with_gained_options(x["settings"]), "recalibration": None} for x in saved["bands"]]
-    return saved | {"bands": bands, "kept_apart": []}
+    return saved | {"bands": [band | {"recalibration": None} for band in saved["bands"]], "kept_apart": []}
 
 
 def _with_gained_options(settings: Content) -> Content:

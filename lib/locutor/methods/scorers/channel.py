@@ -9,7 +9,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 
 from locutor.arrays import Array, Arrays
 from locutor.errors import Caveat
-from locutor.gmm.scoring import corrections, log_ratios
+from locutor.gmm.scoring import corrections, log_ratio_table
 from locutor.gmm.statistics import Statistics, accumulate
 from locutor.gmm.synthesis import cohort_offsets, speaker_offsets
 from locutor.methods.channel_models import Channels, ChannelStep
@@ -61,8 +61,8 @@ class Synthesis(ChannelStep, Scorer):
         for channel in np.unique(found):
             ubm = model.channels.mixtures[channel]
             models = corrections(ubm, ubm.means.astype(np.float32) + offsets[:, channel % offsets.shape[1]])
-            for test in np.flatnonzero(found == channel).tolist():
-                scores[:, test] = log_ratios(ubm, models, tests[test]["frames"], self.top)
+            own = np.flatnonzero(found == channel).tolist()
+            scores[:, own] = log_ratio_table(ubm, models, [tests[test]["frames"] for test in own], self.top)
         return scores
 
     def _hear(self, utterance: Observation, heard: Heard, channels: Channels) -> None:

@@ -9,7 +9,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from locutor.arrays import Array, Arrays
 from locutor.gmm.adaptation import adapt_means
 from locutor.gmm.mixture import Mixture
-from locutor.gmm.scoring import corrections, log_ratios
+from locutor.gmm.scoring import corrections, log_ratio_table
 from locutor.methods.facts import Observation
 from locutor.methods.registry import register
 from locutor.methods.step import Scorer, Shared
@@ -38,5 +38,4 @@ class Map(Scorer):
         return {"means": means.astype(np.float32)}
 
     def score(self, enrolled: Arrays, tests: Sequence[Observation], ubm: Mixture) -> Array:
-        models = corrections(ubm, enrolled["means"])
-        return np.column_stack([log_ratios(ubm, models, test["frames"], self.top) for test in tests])
+        return log_ratio_table(ubm, corrections(ubm, enrolled["means"]), [test["frames"] for test in tests], self.top)

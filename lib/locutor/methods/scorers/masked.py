@@ -7,7 +7,7 @@ import numpy as np
 from locutor.arrays import Array, Arrays
 from locutor.features.cepstra import ENERGY_FLOOR, log_energies
 from locutor.gmm.mixture import Mixture
-from locutor.gmm.scoring import corrections, log_ratios
+from locutor.gmm.scoring import corrections, log_ratio_table
 from locutor.methods.facts import Observation
 from locutor.methods.registry import register
 from locutor.methods.scorers.gmm import Map
@@ -28,7 +28,8 @@ class Marginal(Map):
 
     def score(self, enrolled: Arrays, tests: Sequence[Observation], ubm: Mixture) -> Array:
         models = corrections(ubm, enrolled["means"], masked=True)
-        return np.column_stack([log_ratios(ubm, models, test["frames"], self.top, test["mask"]) for test in tests])
+        frames, masks = ([test[fact] for test in tests] for fact in ("frames", "mask"))
+        return log_ratio_table(ubm, models, frames, self.top, masks)
 
 
 @register("scorer", "model-mean")

@@ -1,7 +1,7 @@
 """Scoring against models that are adapted to each test's noise."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Literal
 
 import numpy as np
@@ -140,5 +140,5 @@ class Jacobian(NoiseScorer):
         means = np.vstack([[band_ubm.ubm.means], enrolled["means"]])  # the UBM is adapted too, as the first model
         jacobians = Jacobians.at(band_ubm, means, references, self.alpha)
         adapted = (jacobians.adapt(test["noise_mean"]) for test in tests)
-        pairs = zip(adapted, tests, strict=True)
-        return np.column_stack([self._ratios(replace(band_ubm.ubm, means=m[0]), m[1:], test) for m, test in pairs])
+        ubm, pairs = band_ubm.ubm, zip(adapted, tests, strict=True)
+        return np.column_stack([self._ratios(Mixture(ubm.weights, m[0], ubm.variances), m[1:], x) for m, x in pairs])

@@ -1,0 +1,121 @@
+"""Evaluating only the Gaussians of a large mixture that lie near each frame (after Xiang and Berger 2003).
+
+A mixture that was grown by doubling has families: the sixteen Gaussians whose indices agree modulo a sixteenth of its
+size descend from one. Each family is merged into a single Gaussian, and a frame meets the members of its best families.
+A cell is one frame with one of its families, and holds sixteen numbers.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from locutor import lanes
+from locutor.arrays import Array
+from locutor.gmm.mixture import Mixture
+from locutor.gmm.ranking import best_rows
+from locutor.kernels import kernel
+from locutor.lanes import WIDTH
+from locutor.seeds import generator
+
+FEWEST_GAUSSIANS = 512  # a smaller mixture is as quick to evaluate whole
+MOST_MISSED = 0.02  # of the mixture's own draws. A mixture that was grown by doubling misses about 0.004
+TEST_DRAWS = 2048
+FAINT = np.float32(1e-4)  # a family with a smaller posterior adds nothing to the statistics
+SHORTLIST_BLOCK = 1024  # frames whose cells stay in cache
+
+
+@dataclass(frozen=True)
+class Shortlisted(Mixture):
+    """A mixture whose statistics and best Gaussians come from each frame's shortlist."""
+
+    @cached_property
+    def families(self) -> Mixture:
+        weights, means, variances = (x.reshape(WIDTH, -1, *x.shape[1:]) for x in self.arrays().values())
+        shares = (weights / weights.sum(axis=0))[..., None]
+        merged = (shares * means).sum(axis=0)
+        return Mixture(weights.sum(axis=0), merged, (shares * (variances + (means - merged) ** 2)).sum(axis=0))
+
+    @cached_property
+    def _natural_by_family(self) -> Array:
+        """(families, terms, members)"""
+        return np.ascontiguousarray(self.natural.reshape(WIDTH, -1, self.natural.shape[1]).transpose(1, 2, 0))
+
+    def choose(self, terms: Array) -> Array:
+        """(chosen, frames) each frame's best families. Their number holds the loss at 0.5 % of the posteriors."""
+        count = round(12 * (len(self.weights) / 512) ** 0.6)  # 12 of 32, and 28 of 128
+        return best_rows(self.families.natural @ terms.T, count)[0]
+
+    def member_densities(self, terms: Array, chosen: Array) -> Array:
+        """(frames, chosen * members) log of weight times density."""
+        return _member_densities(terms, chosen, self._natural_by_family)
+
+    def gaussians(self, chosen: Array, columns: Array) -> Array:
+        """The indices behind (any, frames) columns of `member_densities`."""
+        return _gaussians(chosen, columns, len(self.families.weights))
+
+    def add_terms(self, terms: Array, chosen: Array, posteriors: Array, wanted: Array, totals: Array) -> None:
+        """Add some columns of the terms, under the members' posteriors, to (wanted, gaussians) `totals`."""
+        _add_terms(terms, chosen, posteriors, wanted, totals.reshape(len(wanted), WIDTH, -1))
+
+
+def shortlisted(mixture: Mixture) -> Mixture:
+    """With shortlists if they are quicker, and find the Gaussians that draws from the mixture came from."""
+    size = len(mixture.weights)
+    if size < FEWEST_GAUSSIANS or size.bit_count() != 1:
+        return mixture
+    quick, rng = Shortlisted(**mixture.arrays()), generator("shortlist")
+    sources = rng.choice(size, TEST_DRAWS, p=mixture.weights / mixture.weights.sum())
+    noise = rng.standard_normal((TEST_DRAWS, mixture.means.shape[1]), np.float32)
+    chosen = quick.choose(quick.expand(mixture.means[sources] + mixture.deviations[sources] * noise))
+    found = (chosen == sources % (size // WIDTH)).any(axis=0)
+    return quick if 1 - found.mean() <= MOST_MISSED else mixture
+
+
+@kernel
+def _gaussians(chosen: Array, columns: Array, families: int) -> Array:
+    gaussians = np.empty_like(columns)
+    for k, t in np.ndindex(columns.shape):
+        gaussians[k, t] = columns[k, t] % WIDTH * families + chosen[columns[k, t] // WIDTH, t]
+    return gaussians
+
+
+@kernel
+def _member_densities(terms: Array, chosen: Array, natural: Array) -> Array:
+    families, width, _ = natural.shape
+    densities = np.empty((len(terms), len(chosen) * WIDTH), np.float32)
+    counts, frames, cells = _cells_by_family(chosen, families, width, None)
+    columns = np.arange(width)
+    members = columns * WIDTH
+    for f in range(families):
+        lanes.product(terms, frames[f, : counts[f]], columns, natural[f], members, densities, cells[f], WIDTH)
+    return densities
+
+
+@kernel
+def _add_terms(terms: Array, chosen: Array, posteriors: Array, wanted: Array, totals: Array) -> None:
+    families = totals.shape[2]
+    sums = np.empty((len(wanted), families, WIDTH), np.float32)
+    counts, frames, cells = _cells_by_family(chosen, families, terms.shape[1], posteriors)
+    places = np.arange(len(wanted)) * families * WIDTH
+    for f in range(families):
+        lanes.product(terms, wanted, frames[f, : counts[f]], posteriors, cells[f], sums, places + f * WIDTH, WIDTH)
+    for k in range(len(wanted)):
+        for member in range(WIDTH):
+            for f in range(families):
+                totals[k, member, f] += sums[k, f, member]
+
+
+@kernel
+def _cells_by_family(chosen: Array, families: int, width: int, posteriors: Array | None) -> tuple[Array, Array, Array]:
+    """How many cells each family has; where their frames start among the terms; and where the cells themselves do."""
+    places, count = chosen.shape
+    counts = np.zeros(families, np.intp)
+    frames, cells = np.empty((families, count + 1), np.intp), np.empty((families, count + 1), np.intp)
+    for t in range(count):
+        for k in range(places):
+            f, cell = np.uintp(chosen[k, t]), (t * places + k) * WIDTH
+            at = np.uintp(counts[f])
+            frames[f, at], cells[f, at] = t * width, cell
+            counts[f] += True if posteriors is None else lanes.total(lanes.load(posteriors, cell)) > FAINT
+    return counts, frames, cells
