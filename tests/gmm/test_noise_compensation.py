@@ -10,7 +10,7 @@ from locutor.gmm.jacobian import Jacobians
 from locutor.gmm.log_bands import BandMixture, BandUbm, Noise, band_mixture
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.noise_model import measure_noise, quiet_frames
-from locutor.gmm.pmc import LogNormal, speaker_means, speaker_offsets
+from locutor.gmm.pmc import LogNormal, LogNormalSpeakers, speaker_means, speaker_offsets
 from locutor.gmm.sampled_pmc import Sampled, realign
 from locutor.gmm.statistics import accumulate
 from locutor.gmm.training import maximise
@@ -83,6 +83,16 @@ def test_speakers_that_follow_the_ubm_are_close_to_speakers_combined_exactly():
 
     assert relative_error(0.03, BANDS) < 0.02  # the static part is the exact derivative
     assert relative_error(0.3, 2 * BANDS) < 0.15  # and offsets as large as a speaker's, with deltas, stay close
+
+
+@pytest.mark.parametrize("loudness", [-30, 0, 30])
+def test_many_speakers_get_the_means_of_their_own_log_normal_combinations(loudness):
+    model, noise = speech(1), replace(NOISE, mean=NOISE.mean + loudness)
+    means = model.ubm.means + model.ubm.deviations * np.random.default_rng(3).normal(size=(3, *model.ubm.means.shape))
+    for own, found in zip(means, LogNormalSpeakers.of(model, means).noisy_means(noise), strict=True):
+        bands = replace(model.bands, means=model.bands.means + (own - model.ubm.means)[:, :BANDS] @ model.inverse)
+        alone = LogNormal(replace(model, ubm=replace(model.ubm, means=own), bands=bands))
+        np.testing.assert_allclose(found, alone.combine(noise, DYNAMICS).ubm.means, atol=1e-4)
 
 
 def test_realigning_is_an_iteration_of_em():

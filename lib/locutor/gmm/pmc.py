@@ -1,12 +1,13 @@
 """Parallel model combination: the model of noisy speech, from models of clean speech and of the noise (Gales 1995).
 
-The UBM is combined with the noise. A speaker's means lie close to the UBM's, so they follow through the slope of the
-noisy mean against the clean one, and keep the UBM's variances. Deltas use the continuous-time approximation: the slope
-of a noisy log energy is those of speech and noise, weighed by their shares of the energy (Gopinath et al. 1995).
+The UBM is combined with the noise, and speakers keep its noisy variances. Their means are combined too, or else follow
+the UBM's through the slope of the noisy mean against the clean one. Deltas use the continuous-time approximation: the
+slope of a noisy log energy is those of speech and noise, weighed by their shares of the energy (Gopinath et al. 1995).
 """
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from locutor.arrays import Array
 from locutor.gmm.log_bands import BandUbm, Noise, speech_share, weigh
 from locutor.gmm.mixture import Mixture
 
+BLOCK = 32  # Gaussians whose bands stay in cache
 LARGEST_VARIANCE = 30  # of a log energy, whose exponential must fit in float32
 
 
@@ -93,6 +95,39 @@ class LogNormal:
         """(orders, gaussians, bands, bands)"""
         variances = self.model.by_order(self.model.ubm.variances).swapaxes(0, 1)[1:]
         return (self.model.inverse.T * variances[:, :, None, :]) @ self.model.inverse
+
+
+@dataclass(frozen=True)
+class LogNormalSpeakers:
+    """The means that `LogNormal` gives each speaker's own model, for many at once. They need no covariances."""
+
+    model: BandUbm
+    means: Array  # (gaussians, orders, coefficients, models)
+    bands: Array  # (gaussians, orders, bands, models): 1 / the mean energies, then the slopes of the log energies
+
+    @classmethod
+    def of(cls, model: BandUbm, means: Array) -> Self:
+        """From (models, gaussians, dimensions) means."""
+        offsets, speech = speaker_offsets(model, means), model.bands
+        bands = model.inverse.T @ (own := offsets + model.by_order(model.ubm.means)[..., None])
+        log_energies = speech.means + _diagonals(speech.covariances) / 2
+        bands[:, 0] = np.exp(-log_energies[..., None] - model.inverse.T @ offsets[:, 0])
+        return cls(model, own, bands)
+
+    def noisy_means(self, noise: Noise) -> Array:
+        """(models, gaussians, dimensions)"""
+        variances = _diagonals(self.model.bands.covariances)[..., None]
+        noise_variances = _diagonals(noise.covariance)[:, None].astype(np.float32)
+        energies = np.exp(noise.mean[:, None] + noise_variances / 2 - noise.log_gain, dtype=np.float32)
+        noisy, relative = self.means.copy(), _relative(variances)
+        for part in (slice(start, start + BLOCK) for start in range(0, len(noisy), BLOCK)):
+            ratios = energies * self.bands[part, 0]  # of the noise to the speech
+            shares = 1 / (1 + ratios)
+            spread = 1 + shares**2 * relative[part] + (1 - shares) ** 2 * _relative(noise_variances)
+            shifts = noise.log_gain + variances[part] / 2 - np.log(shares * np.sqrt(spread))
+            noisy[part, 0] += self.model.basis.T @ shifts
+            noisy[part, 1:] += self.model.basis.T @ ((shares - 1)[:, None] * self.bands[part, 1:])
+        return np.moveaxis(noisy.reshape(len(noisy), -1, noisy.shape[-1]), -1, 0)
 
 
 def _relative(covariances: Array) -> Array:

@@ -24,6 +24,7 @@ GAINED_OPTIONS: Sequence[GainedOption] = [
         for method in ("cluster", "covariance", "integrated-background")
     ),
     GainedOption("ubm", "em", "shortlist", False),
+    GainedOption("scorer", "pmc", "speaker_means", "linear"),
 ]
 
 NARROW_CALIBRATION = (

@@ -1,6 +1,6 @@
 """Scoring against models that are adapted to each test's noise."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Literal
 
@@ -14,7 +14,7 @@ from locutor.gmm.jacobian import Jacobians
 from locutor.gmm.log_bands import BandMixture, BandUbm, Noise, band_mixture
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.noise_model import measure_noise, quiet_frames
-from locutor.gmm.pmc import LogNormal, speaker_means, speaker_offsets
+from locutor.gmm.pmc import Combined, LogNormal, LogNormalSpeakers, speaker_means, speaker_offsets
 from locutor.gmm.sampled_pmc import Sampled
 from locutor.gmm.scoring import corrections, log_ratios
 from locutor.gmm.training import sample_frames
@@ -76,29 +76,47 @@ class NoiseScorer(Scorer):
         return log_ratios(ubm, corrections(ubm, means), test["frames"], self.top)
 
 
-@register("scorer", "pmc")
-class Pmc(NoiseScorer):
-    """Log-normal parallel model combination, with deltas (RT_012 section 3.4; Gales and Young 1993)."""
+class CombiningScorer(NoiseScorer):
+    """A form of parallel model combination. `prepare` gives what combines the UBM with a noise."""
 
     needs = ("frames", "basis", "ubm", *NOISE_MODEL)
-
-    def prepare(self, arrays: Arrays, shared: Shared) -> LogNormal | Sampled:
-        return LogNormal(self._band_ubm(arrays, shared))
 
     def enrol(self, speakers: Sequence[Sequence[Observation]], pmc: LogNormal | Sampled) -> Arrays:
         return {"means": self._means(speakers, pmc.model.ubm)}
 
+    def speakers_in_noise(self, model: BandUbm, means: Array) -> Callable[[Noise, Combined], Array]:
+        offsets = speaker_offsets(model, means)
+        return lambda _, combined: speaker_means(model, combined, offsets)
+
     def score(self, enrolled: Arrays, tests: Sequence[Observation], pmc: LogNormal | Sampled) -> Array:
-        offsets, scores = speaker_offsets(pmc.model, enrolled["means"]), []
+        noisy_means, scores = self.speakers_in_noise(pmc.model, enrolled["means"]), []
         for test in tests:
             noise = Noise(test["noise_mean"], test["noise_covariance"], float(test["speech_log_gain"]))
             combined = pmc.combine(noise, test["noise_dynamics"])
-            scores.append(self._ratios(combined.ubm, speaker_means(pmc.model, combined, offsets), test))
+            scores.append(self._ratios(combined.ubm, noisy_means(noise, combined), test))
         return np.column_stack(scores)
 
 
+@register("scorer", "pmc")
+class Pmc(CombiningScorer):
+    """Log-normal parallel model combination, with deltas (RT_012 section 3.4; Gales and Young 1993)."""
+
+    speaker_means: Literal["combined", "linear"] = Field(
+        "combined", description="each with the noise, or by a linear step from the UBM's, which is quicker and worse"
+    )
+
+    def prepare(self, arrays: Arrays, shared: Shared) -> LogNormal:
+        return LogNormal(self._band_ubm(arrays, shared))
+
+    def speakers_in_noise(self, model: BandUbm, means: Array) -> Callable[[Noise, Combined], Array]:
+        if self.speaker_means == "linear":
+            return super().speakers_in_noise(model, means)
+        speakers = LogNormalSpeakers.of(model, means)
+        return lambda noise, _: speakers.noisy_means(noise)
+
+
 @register("scorer", "iterative-pmc")
-class IterativePmc(Pmc):
+class IterativePmc(CombiningScorer):
     """Iterative parallel model combination, fitted to draws of speech plus noise (RT_012 section 3.4; Gales 1995)."""
 
     draws: int = Field(64, ge=8, le=1024, description="from each Gaussian")
