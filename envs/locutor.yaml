@@ -10,7 +10,7 @@ dependencies:
   - numba >=0.61.2
   - numpy >=2.2
   - onnxruntime >=1.29
-  - pandas >=2.2.2
+  - pyarrow-core >=18
   - pydantic >=2.11
   - pysoundfile >=0.13
   - pyyaml >=6

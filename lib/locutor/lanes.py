@@ -5,6 +5,7 @@ makes a small matrix product fast. LLVM turns these operations into one instruct
 and four with NEON. Arrays are contiguous float32, positions count along their memory, and nothing checks the bounds.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -33,6 +34,11 @@ class LanesModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, VECTOR)
 
 
+def operation(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """A definition takes numba's context and the arguments' types, and gives a signature and what writes the code."""
+    return intrinsic(definition)
+
+
 def _address(context: Any, builder: Any, signature: Any, values: Any, pointee: Any) -> Any:
     """Of the first two arguments, which are an array and a position."""
     array = signature.args[0]
@@ -41,12 +47,12 @@ def _address(context: Any, builder: Any, signature: Any, values: Any, pointee: A
     return builder.bitcast(builder.gep(first, [values[1]]), pointee.as_pointer())
 
 
-@intrinsic
+@operation
 def zeros(_: Any) -> Any:
     return LANES(), lambda *_: ir.Constant(VECTOR, None)
 
 
-@intrinsic
+@operation
 def load(_: Any, array: Any, position: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, signature, values, VECTOR), align=4)
@@ -54,7 +60,7 @@ def load(_: Any, array: Any, position: Any) -> Any:
     return LANES(array, types.intp), generate
 
 
-@intrinsic
+@operation
 def store(_: Any, array: Any, position: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[2], _address(context, builder, signature, values, VECTOR), align=4)
@@ -62,7 +68,7 @@ def store(_: Any, array: Any, position: Any, lanes: Any) -> Any:
     return types.void(array, types.intp, LANES), generate
 
 
-@intrinsic
+@operation
 def add_to(_: Any, array: Any, position: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         address = _address(context, builder, signature, values, VECTOR)
@@ -71,7 +77,7 @@ def add_to(_: Any, array: Any, position: Any, lanes: Any) -> Any:
     return types.void(array, types.intp, LANES), generate
 
 
-@intrinsic
+@operation
 def multiply_add(_: Any, array: Any, position: Any, lanes: Any, sums: Any) -> Any:
     """The one number at a position, times `lanes`, plus `sums`."""
 
@@ -84,7 +90,7 @@ def multiply_add(_: Any, array: Any, position: Any, lanes: Any, sums: Any) -> An
     return LANES(array, types.intp, LANES, LANES), generate
 
 
-@intrinsic
+@operation
 def ordered(_: Any, one: Any, other: Any) -> Any:
     """The lesser and the greater in each lane. Neither may be negative, since their bits are compared as integers."""
 
@@ -97,7 +103,7 @@ def ordered(_: Any, one: Any, other: Any) -> Any:
     return types.UniTuple(LANES, 2)(LANES, LANES), generate
 
 
-@intrinsic
+@operation
 def total(_: Any, lanes: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         kind = ir.FunctionType(ir.FloatType(), [ir.FloatType(), VECTOR])

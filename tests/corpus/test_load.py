@@ -198,3 +198,12 @@ def test_one_setting_chooses_the_channel_of_every_stereo_file(tmp_path, capsys):
         corpus = load(tmp_path, tmp_path / "c", channel=channel)
         np.testing.assert_array_equal(read(corpus.utterances["s0/v0/0"])[0], burst(side))
         assert corpus.utterances["s0/v0/1"].channel is None
+
+
+def test_a_list_past_the_limit_is_refused_before_any_audio_is_decoded(tmp_path, monkeypatch):
+    monkeypatch.setattr("locutor.io.trial_lists.MAX_TRIALS", 2)
+    monkeypatch.delattr(inspection, "read")
+    tree(tmp_path / "speech", 2, 1)
+    trials = write(tmp_path / "trials", "a x target\nb x nontarget\nc x nontarget\n")
+    with pytest.raises(Refusal, match="over 2 trials"):
+        load(tmp_path, tmp_path / "speech", trials=str(trials))

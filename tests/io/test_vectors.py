@@ -78,3 +78,27 @@ def test_an_ambiguous_key_is_refused(tmp_path):
         table(tmp_path, "a/1.wav", "b/1.wav").find("1")
     with pytest.raises(Refusal, match="of 'a/1' or of 'b/1'"):
         list(map(table(tmp_path, "1.wav").find, ["a/1", "b/1"]))
+
+
+@pytest.mark.parametrize("last", [np.ones(3, np.float32), np.ones(3), np.ones((1, 3), np.float32)])
+def test_an_archive_is_read_whole_whatever_its_numbers_spell_and_however_it_ends(tmp_path, last):
+    header = np.frombuffer(b"ab \0BFV \x04\x03\0\0", np.float32)  # finite, and like the start of an entry
+    vectors = {"a": header, "long/key.wav": -header, "z": last}
+    kaldiio.save_ark(str(tmp_path / "x.ark"), vectors)
+    found = read_embeddings(tmp_path / "x.ark")
+    assert {key: x.tolist() for key, x in found.items()} == {key: x.ravel().tolist() for key, x in vectors.items()}
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda content: content + content, "more than once"),
+        (lambda content: content[:-4], "same size"),
+        (lambda content: content[:-4] + np.float32("nan").tobytes(), "NaN"),
+    ],
+)
+def test_a_fault_in_an_otherwise_regular_archive_is_named(tmp_path, spoil, message):
+    kaldiio.save_ark(str(path := tmp_path / "x.ark"), dict.fromkeys("abc", np.ones(3, np.float32)))
+    path.write_bytes(spoil(path.read_bytes()))
+    with pytest.raises(Refusal, match=message):
+        read_embeddings(path)

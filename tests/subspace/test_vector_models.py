@@ -79,3 +79,13 @@ def test_plda_scores_are_ratios_of_joint_gaussian_densities(rng, dimensions):
     expected = [[one_speaker([*s, t]) - one_speaker(s) - one_speaker([t]) for t in tests] for s in speakers]
     scores = plda.log_ratios(np.array([s.mean(axis=0) for s in speakers]), np.array([3, 1]), tests)
     np.testing.assert_allclose(scores, expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("dimensions", [3, 25])
+def test_plda_gives_listed_pairs_among_many_vectors_the_scores_that_they_have_alone(rng, dimensions):
+    plda = train_plda(*population(rng, 5, 4, dimensions)[:2], 0.2, 0.3)
+    means, tests = population(rng, 300, 2, dimensions)[0].astype(np.float32).reshape(2, 300, -1)
+    counts, (rows, columns) = rng.integers(1, 4, 300), rng.integers(300, size=(2, 40))
+    alone = [plda.log_ratios(means[[m]], counts[[m]], tests[[t]]).item() for m, t in zip(rows, columns, strict=True)]
+    np.testing.assert_allclose(plda.log_ratios(means, counts, tests, columns, rows), alone, atol=1e-4)
+    np.testing.assert_allclose(plda.log_ratios(means, counts, tests)[rows, columns], alone, atol=1e-4)

@@ -23,6 +23,7 @@ from locutor.corpus.sample.recordings import sample_manifest
 from locutor.corpus.settings import CorpusSettings
 from locutor.corpus.summary import SummaryRow, summarise
 from locutor.errors import CAUTION, Refusal
+from locutor.io.trial_lists import check_length
 from locutor.io.utterance import Utterance, grouped
 
 SHOWN_ALIKE = 20  # faults with one remedy that are listed before the rest are counted
@@ -50,6 +51,8 @@ def load_corpus(settings: CorpusSettings, data: Path, cache: Path) -> Corpus:
     """Read, check and summarise the corpus. Only a download goes under `data`, and all else under `cache`."""
     data, cache, faults = data.absolute(), cache.absolute(), list[str]()
     listing = _attempt(faults, lambda: _listing(settings.corpus, settings, data, cache, settings.layout)) or Listing()
+    if trials := _list_paths(settings, listing)[0]:
+        check_length(trials)  # before the audio, which may take hours
     _prefer_own_trials(listing, settings)
     if settings.background:
         _add_background(listing, _attempt(faults, lambda: _background_listing(settings, data, cache)) or Listing())

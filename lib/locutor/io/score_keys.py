@@ -12,7 +12,7 @@ from locutor.io.ids import IdIndex
 from locutor.io.score_files import read_score_file
 from locutor.io.tables import rows
 from locutor.io.trial_columns import SPOOF, TARGET, Coded
-from locutor.io.trial_lists import TrialList, in_order, read_trial_list, spoof_note
+from locutor.io.trial_lists import TrialList, in_order, key_pairs, pair_keys, read_trial_list, spoof_note
 from locutor.metrics.detection import checked
 from locutor.metrics.speakers import InferredSpeakers, infer_speakers
 from locutor.metrics.trials import Trials
@@ -59,6 +59,8 @@ def read_scored(path: Path, key: Path | None = None) -> Scored:
 
 def locate(wanted: TrialList, among: TrialList) -> Array:
     """Where each wanted trial is in another list, or -1."""
+    if wanted.has_trials_of(among):
+        return np.arange(len(among.model_index))
     models, tests = _places(wanted.models, among.models), _places(wanted.tests, among.tests)
     models, tests = models[wanted.model_index], tests[wanted.test_index]
     keys, known = models * len(among.tests) + tests, among.model_index * len(among.tests) + among.test_index
@@ -91,19 +93,31 @@ def _places(ids: Sequence[str], among: Sequence[str]) -> Array:
 
 
 def distinct_trials(path: Path, scores: Array, target: Array, models: Coded, tests: Coded) -> Scored:
-    keys = models[1] * len(tests[0]) + tests[1]
-    order = np.argsort(keys)
-    keys, scores, target = keys[order], scores[order], target[order]
-    first = np.r_[True, keys[1:] != keys[:-1]]
-    model_index, test_index = np.divmod(keys[first], len(tests[0]))
-    listed = TrialList(models[0], tests[0], model_index, test_index, target[first])
+    keys, order = _sorted(pair_keys(models[1], tests[1], len(tests[0])))
+    scores, target, first = scores[order], target[order], np.r_[True, keys[1:] != keys[:-1]]
+    if first.all():
+        return Scored(scores, target, TrialList(models[0], tests[0], *key_pairs(keys, len(tests[0])), target))
+    listed = TrialList(models[0], tests[0], *key_pairs(keys[first], len(tests[0])), target[first])
     if len(conflicts := np.flatnonzero(~first[1:] & ((scores[1:] != scores[:-1]) | (target[1:] != target[:-1])))):
         raise Refusal(
             f"{path}: {len(conflicts):,} trials come again with another score or label, such as "
             f"{example(listed, first[: conflicts[0] + 1].sum() - 1)}. Keep one line for each."
         )
-    notes = () if first.all() else (f"{np.count_nonzero(~first):,} repeated lines of {path} were counted once.",)
+    notes = (f"{np.count_nonzero(~first):,} repeated lines of {path} were counted once.",)
     return Scored(scores[first], target[first], listed, notes)
+
+
+def _sorted(keys: Array) -> tuple[Array, Array]:
+    """The keys in order, written over them, and where each was. Numbers that carry their places sort quickest."""
+    bits = len(keys).bit_length()
+    if int(keys.max()).bit_length() + bits > 63:
+        return keys[order := np.argsort(keys)], order
+    keys <<= bits
+    keys |= (order := np.arange(len(keys)))
+    keys.sort()
+    np.bitwise_and(keys, (1 << bits) - 1, out=order)
+    keys >>= bits
+    return keys, order
 
 
 def _joined(path: Path, scored: Scored, key: Path, labelled: bool) -> Scored:

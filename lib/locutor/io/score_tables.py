@@ -1,8 +1,7 @@
 """Several score files side by side, and writing a table of scores that `read_score_file` reads back."""
 
-import csv
-import io
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,7 +16,8 @@ from locutor.io.trial_columns import NONTARGET, SPOOF, TARGET, UNLABELLED
 from locutor.io.trial_lists import TrialList, in_order
 
 LINES_AT_ONCE = 100_000
-WORDS = {NONTARGET: "nontarget", TARGET: "target", SPOOF: "spoof"}
+WORDS = [{NONTARGET: "nontarget", TARGET: "target", SPOOF: "spoof"}.get(label, "") for label in range(SPOOF + 1)]
+NEEDS_QUOTES = re.compile(r'[\t\r\n"]')
 
 
 @dataclass(frozen=True)
@@ -49,19 +49,26 @@ def read_side_by_side(paths: Sequence[Path], key: Path | None = None) -> ScoreTa
 
 def write_score_table(path: Path, table: ScoreTable, headings: Sequence[str]) -> None:
     """Tab-separated, with enough digits to give back the very same numbers."""
-    coded: dict[str, tuple[Sequence[str] | Mapping[int, str], Array]] = {}
+    coded: dict[str, tuple[Sequence[str], Array]] = {}
     if listed := table.listed:
         coded = {"model": (listed.models, listed.model_index), "test": (listed.tests, listed.test_index)}
     if table.labels is not None:
         coded["label"] = WORDS, table.labels
+    cells = [(np.array(_quoted(words), object), index) for words, index in coded.values()]
     with replacing(path, private=False) as file:
-        lines = csv.writer(text := io.TextIOWrapper(file, "utf-8", newline=""), delimiter="\t", lineterminator="\n")
-        lines.writerow([*coded, *headings])
+        file.write("\t".join(_quoted([*coded, *headings])).encode() + b"\n")
         for start in range(0, len(table.scores), LINES_AT_ONCE):
             part = slice(start, start + LINES_AT_ONCE)
-            named = (map(words.__getitem__, index[part].tolist()) for words, index in coded.values())
-            lines.writerows(zip(*named, *table.scores[part].T.tolist(), strict=True))
-        text.detach()  # which flushes it, and leaves the file to its owner
+            named = (words[index[part]].tolist() for words, index in cells)
+            numbers = (map(repr, column) for column in table.scores[part].T.tolist())
+            file.write("\n".join(map("\t".join, zip(*named, *numbers, strict=True))).encode() + b"\n")
+
+
+def _quoted(words: Sequence[str]) -> Sequence[str]:
+    """As `csv` would write them, but once for each word and not for each line."""
+    if not NEEDS_QUOTES.search("".join(words)):
+        return words
+    return ['"' + word.replace('"', '""') + '"' if NEEDS_QUOTES.search(word) else word for word in words]
 
 
 def _read(path: Path) -> ScoreTable:

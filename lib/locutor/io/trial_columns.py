@@ -3,11 +3,11 @@
 The roles are model, test, side, label and score. A column with any other is passed over.
 """
 
-import csv
 import math
 import re
 from array import array
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -42,8 +42,9 @@ SPARE_HEADINGS = {"spk": "model", "filename": "test", "asv_label": "label"}  # A
 ROLES = ("model", "test", "side", "label")
 WORDS: Mapping[str, Mapping[str, object]] = {"side": SIDES, "label": LABELS}  # all that these columns may hold
 SHOWN_LINES = 20  # reading stops after this many bad lines
-LARGE_BYTES = 5_000_000  # from here on, loading pandas' parser pays
+LARGE_BYTES = 5_000_000  # from here on, loading Arrow's reader pays
 PLAIN = re.compile(r'[^\s"](.*\S)?')  # a cell with no quote or padding
+SINGLE = re.compile(r'[^\s"]\S*')  # and with no white space inside
 
 Coded = tuple[list[str], Array]  # a column's distinct cells, and each line's index into them
 
@@ -155,7 +156,7 @@ def _sided(tests: Coded, sides: Coded) -> Coded:
 def _without_commented(path: Path, columns: Columns) -> Columns:
     """With no header, `# x` is a trial of `x` that was commented out if other lines have `x`, and otherwise an id."""
     models, index = columns.models or ([], np.zeros(0, int))
-    if not (marked := [name for name in models if is_marked([name])]):
+    if not (marked := [name for name in models if name[:1] == "#" and is_marked([name])]):
         return columns
     known = set(models)
     commented = np.array([is_marked([name]) and name[1:].strip() in known for name in models])[index]
@@ -246,33 +247,24 @@ def _read_regular(
     path: Path, form: Form, first: Row, limit: int | None
 ) -> tuple[Array | None, dict[str, Coded]] | None:
     """The same columns several times faster, or nothing if any line needs the care of `_read_lines`."""
-    import pandas as pd
+    from locutor.io.regular_lines import CODED, NUMBERS, read_regular
 
     (line, cells), roles = first, form.roles
     text = next(islice(lines(path), line - 1, None)).rstrip("\n")
-    separator = next((mark for mark in "\t;," if text.split(mark) == cells), r"\s+")
-    if len(cells) != len(roles) or re.split(separator, text.strip()) != cells:
+    marks = [mark for mark in ("\t", ";", ",", " ", None) if text.split(mark) == cells]
+    kinds = {at: NUMBERS if role == "score" else CODED for at, role in enumerate(roles) if role in (*ROLES, "score")}
+    for separator in marks if len(cells) == len(roles) else ():
+        with suppress(ValueError):
+            found = {
+                roles[at]: x for at, x in read_regular(path, line - 1, separator, len(roles), kinds, limit).items()
+            }
+            break
+    else:
         return None
-    types: dict[Hashable, type] = {column: float if role == "score" else object for column, role in enumerate(roles)}
-    try:
-        table = pd.read_csv(
-            path,
-            sep=separator,
-            header=None,
-            skiprows=line - 1,
-            nrows=limit,
-            dtype=types,
-            na_filter=False,
-            quoting=csv.QUOTE_NONE,
-        )
-    except ValueError:
-        return None
-    found = {role: pd.factorize(table[roles.index(role)], use_na_sentinel=False) for role in ROLES if role in roles}
-    coded = {role: (words.tolist(), index) for role, (index, words) in found.items()}
-    scores = table[roles.index("score")].to_numpy() if "score" in roles else None
+    scores, coded, plain = found.pop("score", None), found, SINGLE if separator == " " else PLAIN
     headings = dict(zip(roles, form.header, strict=False))
     for role, (words, _) in coded.items():
-        if not all(isinstance(word, str) and PLAIN.fullmatch(word) for word in words):
+        if not all(map(plain.fullmatch, words)):
             return None
         if "#" in words or headings.get(role) in words:
             return None

@@ -57,6 +57,13 @@ class TrialList:
     spoofed: "TrialList | None" = None  # the trials labelled `spoof`, which are of neither kind and so are set apart
     notes: tuple[str, ...] = ()
 
+    def has_trials_of(self, other: "TrialList") -> bool:
+        """Whether both lists have the very same trials, whatever their labels."""
+        ids = (self.models, self.tests) == (other.models, other.tests)
+        return ids and all(
+            map(np.array_equal, (self.model_index, self.test_index), (other.model_index, other.test_index))
+        )
+
 
 def read_trial_list(path: Path) -> TrialList:
     stream = rows(path, _fits)
@@ -73,6 +80,15 @@ def read_trial_list(path: Path) -> TrialList:
     return replace(_distinct(path, columns), spoofed=spoofed, notes=tuple(notes))
 
 
+def check_length(path: Path) -> None:
+    """Refuse a list that is past the limit. Only one that is long enough for that is parsed."""
+    if path.is_file() and path.stat().st_size > 2 * MAX_TRIALS:
+        with path.open("rb") as file:
+            breaks = sum(block.count(b"\n") for block in iter(lambda: file.read(1 << 20), b""))
+        if breaks >= MAX_TRIALS or path.suffix.lower() == ".ndx":
+            read_trial_list(path)
+
+
 def spoof_note(path: Path, count: int) -> str:
     return f"{count:,} spoof trials of {path} were left out, as they are neither target nor non-target."
 
@@ -81,18 +97,34 @@ def in_order(column: Coded) -> Coded:
     """The same column with its distinct cells sorted."""
     ids, index = column
     order = sorted(range(len(ids)), key=ids.__getitem__)
-    return [ids[place] for place in order], np.argsort(order)[index]
+    return [ids[place] for place in order], np.argsort(order).astype(np.int32)[index]
+
+
+def pair_keys(model_index: Array, test_index: Array, tests: int) -> Array:
+    """One number for each trial, which sorts by model and then by test."""
+    keys = np.left_shift(model_index, tests.bit_length(), dtype=np.int64)
+    keys |= test_index  # in place, here and below, since a list may have millions
+    return keys
+
+
+def key_pairs(keys: Array, tests: int) -> tuple[Array, Array]:
+    return keys >> tests.bit_length(), keys & ((1 << tests.bit_length()) - 1)
 
 
 def _distinct(path: Path, columns: Columns) -> TrialList:
     if not (columns.models and columns.tests and len(columns)):
         raise Refusal(f"{path}: the file holds no trials. Each line is `model test target|nontarget`.")
     (models, keys), (tests, test_index) = in_order(columns.models), in_order(columns.tests)
-    keys = (keys * len(tests) + test_index) * 4 + (UNLABELLED if columns.labels is None else columns.labels)
+    keys = pair_keys(keys, test_index, len(tests))
+    keys <<= 2
+    keys |= UNLABELLED if columns.labels is None else columns.labels
     keys.sort()
-    keys, labels = np.divmod(keys[np.diff(keys, prepend=-1) != 0], 4)
-    model_index, test_index = np.divmod(keys, len(tests))
-    if len(conflicts := np.flatnonzero(np.diff(keys) == 0)):
+    if (repeated := keys[1:] == keys[:-1]).any():
+        keys = keys[np.r_[True, ~repeated]]
+    labels = keys.astype(np.int8) & 3
+    keys >>= 2
+    model_index, test_index = key_pairs(keys, len(tests))
+    if len(conflicts := np.flatnonzero(keys[1:] == keys[:-1])):
         example = f"'{models[model_index[conflicts[0]]]}' against '{tests[test_index[conflicts[0]]]}'"
         raise Refusal(f"{path}: {len(conflicts):,} trials are both target and non-target, such as {example}. Keep one.")
     return TrialList(models, tests, model_index, test_index, None if columns.labels is None else labels == TARGET)

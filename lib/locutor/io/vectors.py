@@ -3,14 +3,20 @@
 These files can come from anyone. kaldiio's loaders run commands and unpickle, so only its number parsers are used.
 """
 
+import mmap
+import re
 import struct
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO
 from zipfile import BadZipFile
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from locutor.arrays import Array
 from locutor.errors import Refusal
@@ -21,19 +27,37 @@ SHOWN = 10
 UNREADABLE = (OSError, ValueError, TypeError, EOFError, AssertionError, BadZipFile, struct.error)
 
 
-def read_embeddings(path: Path) -> dict[str, Array]:
+@dataclass(frozen=True)
+class Vectors:
     """Finite float32 vectors of one size."""
+
+    rows: Mapping[str, int]
+    matrix: Array
+
+    def take(self, keys: Iterable[str]) -> Array:
+        return self.matrix[[self.rows[key] for key in keys]]
+
+
+def read_embeddings(path: Path) -> dict[str, Array]:
+    """Each vector by its key."""
+    vectors = read_vectors(path)
+    return dict(zip(vectors.rows, vectors.matrix, strict=True))
+
+
+def read_vectors(path: Path) -> Vectors:
     reader = _folder if path.is_dir() else {".ark": _ark, ".scp": _scp, ".npz": _npz}.get(path.suffix.lower())
     if reader is None:
         raise Refusal(f"{path}: give vectors as an .ark, .scp or .npz file, or as a folder of <utterance>.npy files.")
     try:
+        if reader is _ark and (regular := _regular_ark(path)):
+            return regular
         entries = [(key, np.atleast_1d(np.squeeze(vector)).astype(np.float32)) for key, vector in reader(path)]
     except Refusal:
         raise
     except UNREADABLE as error:
         raise Refusal(f"{path}: cannot be read as vectors of plain numbers ({error!s:.200}). Write it again.") from None
     _check(path, entries)
-    return dict(entries)
+    return Vectors({key: row for row, (key, _) in enumerate(entries)}, np.array([vector for _, vector in entries]))
 
 
 class VectorTable:
@@ -85,6 +109,23 @@ def _npz(path: Path) -> Entries:
         yield from archive.items()
 
 
+def _regular_ark(path: Path) -> Vectors | None:
+    """The usual archive, of binary float32 vectors, read all at once. Nothing if any entry needs a closer look."""
+    with path.open("rb") as file:
+        if not (first := re.match(rb"[!-~]+( \0BFV \x04(.{4}))", file.read(1000), re.DOTALL)):
+            return None
+        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    if not 0 < (size := 4 * struct.unpack("<i", first[2])[0]) < len(content):
+        return None
+    keys = re.findall(rb"([!-~]+)%b.{%d}|.+" % (re.escape(first[1]), size), content, re.DOTALL)
+    rows = dict(zip(map(bytes.decode, keys), range(len(keys)), strict=True))
+    if "" in rows or len(rows) < len(keys):  # whatever follows the last regular entry gives an empty key
+        return None
+    ends = np.cumsum(np.fromiter(map(len, keys), int) + len(first[1]) + size)
+    matrix = sliding_window_view(np.frombuffer(content, np.uint8), size)[ends - size].view("<f4")
+    return Vectors(rows, matrix) if np.isfinite([matrix.min(), matrix.max()]).all() else None
+
+
 def _ark(path: Path) -> Entries:
     from kaldiio.matio import read_token
 
@@ -94,10 +135,11 @@ def _ark(path: Path) -> Entries:
 
 
 def _scp(path: Path) -> Entries:
-    for key, ark, offset in _index(path):
+    for ark, entries in groupby(_index(path), itemgetter(1)):
         with ark.open("rb") as file:
-            file.seek(offset)
-            yield key, _kaldi_vector(file, key)
+            for key, _, offset in entries:
+                file.seek(offset)
+                yield key, _kaldi_vector(file, key)
 
 
 def _index(path: Path) -> list[tuple[str, Path, int]]:

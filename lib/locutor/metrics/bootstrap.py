@@ -66,12 +66,13 @@ class Resamples:
     def _ranked(self, trials: Trials, scores: Array) -> tuple[tuple[Array, Array, Array, Array], Array]:
         """The sorted trials' speakers, kinds and turns, as the kernels take them; and (2, resamples) total weights."""
         order = np.argsort(scores)[::-1]
-        first = np.searchsorted(self.speakers, trials.model_speakers)[trials.model_index[order]]
-        second = np.searchsorted(self.speakers, trials.test_speakers)[trials.test_index[order]]
-        enough = np.count_nonzero(np.bincount(np.r_[first, second])) >= FEWEST_SPEAKERS
+        sides = (trials.model_speakers, trials.model_index), (trials.test_speakers, trials.test_index)
+        first, second = (np.searchsorted(self.speakers, own).astype(np.int32)[index][order] for own, index in sides)
+        present = np.zeros(len(self.speakers), bool)
+        present[first] = present[second] = True
         second[first == second] = len(self.speakers)
-        kind, totals = trials.target[order].astype(np.intp), np.zeros((2, self.draws.shape[1]))
-        if enough:
+        kind, totals = trials.target[order].astype(np.uint8), np.zeros((2, self.draws.shape[1]))
+        if present.sum() >= FEWEST_SPEAKERS:
             _count(self.draws, first, second, kind, totals)
         return (first, second, kind, _turns(scores[order], kind)), totals
 
@@ -86,10 +87,11 @@ def _draws(count: int, resamples: int, seed: int, batch: int) -> Array:
 
 def _turns(scores: Array, kind: Array) -> Array:
     """After how many of the sorted trials the ROC may change direction. Tied scores are never parted."""
-    starts = np.flatnonzero(np.r_[True, scores[1:] != scores[:-1]])
-    ends = np.r_[starts[1:], len(scores)]
-    direction = np.add.reduceat(kind, starts) / (ends - starts)
-    return ends[np.r_[(direction[1:] != direction[:-1]) | (direction[1:] % 1 != 0), True]]
+    changes = np.flatnonzero(kind[1:] != kind[:-1]) + 1
+    tied, rising = scores[changes] == scores[changes - 1], scores[::-1]
+    around = (len(scores) - np.searchsorted(rising, scores[changes[tied]], side) for side in ("left", "right"))
+    turns = np.unique(np.concatenate([changes[~tied], *around, [len(scores)]]))
+    return turns[turns > 0]
 
 
 @compiled()

@@ -72,11 +72,11 @@ class Errors:
 
     def measure(self, name: str) -> Array:
         """(tests,) NaN where it was not measured."""
-        return self.row.quality.get(name, np.full(len(self.row.trials.tests), np.nan))
+        return self.row.quality.get(name, np.broadcast_to(np.nan, self.row.trials.tests.shape))
 
     @property
     def sessions(self) -> Array:
-        return self.row.test_labels.get("session", np.full(len(self.row.trials.tests), ""))
+        return self.row.test_labels.get("session", np.broadcast_to("", self.row.trials.tests.shape))
 
     def tallies(self, groups: Array, count: int) -> dict[str, Array]:
         """The trials and the errors of each group, given the group of each test. Those in group -1 are left out."""

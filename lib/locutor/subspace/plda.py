@@ -1,12 +1,16 @@
 """Two-covariance PLDA: a vector is its speaker's, from N(mean, B), plus its session's, from N(0, W) (Ioffe 2006)."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from locutor.arrays import Array, Arrays
 from locutor.subspace.covariance import Covariance
-from locutor.subspace.projections import between_covariance, speaker_means, wccn
+from locutor.subspace.projections import between_covariance, paired_products, speaker_means, wccn
+
+BLOCK = 256  # vectors that stay in cache
+MANY = 8  # vectors for each dimension
 
 
 @dataclass(frozen=True)
@@ -23,31 +27,60 @@ class Plda:
     def arrays(self) -> Arrays:
         return {"mean": self.mean, **self.whitening.arrays("whitening_"), **self.between.arrays("between_")}
 
-    def log_ratios(self, means: Array, counts: Array, tests: Array, test_index: Array | None = None) -> Array:
+    def log_ratios(
+        self,
+        means: Array,
+        counts: Array,
+        tests: Array,
+        test_index: Array | None = None,
+        model_index: Array | None = None,
+    ) -> Array:
         """(speakers, tests) log-likelihood ratios, for speakers given by the mean of `counts` vectors.
 
-        With `test_index`, each speaker meets only the test that it names, and the result is (speakers,).
+        With `test_index`, the result has a ratio for each of its entries, against the speaker that `model_index` names,
+        or else against each speaker in turn. Once whitened, a ratio is log N(test; the speaker's posterior mean,
+        I + its covariance) - log N(test; 0, I + B), and all these matrices are diagonal on the axes of B.
         """
-        means, tests = (self.whitening.times(each.astype(float) - self.mean) for each in (means, tests))
-        scores = np.empty((len(means), len(tests)) if test_index is None else len(means))
-        for count in np.unique(counts):
-            slopes, of_speaker, of_test = self._terms(means[own := counts == count], count, tests)
-            if test_index is None:
-                scores[own] = slopes @ tests.T + (of_speaker[:, None] + of_test) / 2
-            else:
-                scores[own] = np.vecdot(slopes, tests[test_index[own]]) + (of_speaker + of_test[test_index[own]]) / 2
-        return scores
-
-    def _terms(self, means: Array, count: int, tests: Array) -> tuple[Array, Array, Array]:
-        """Of log N(test; the speaker's posterior mean, I + its covariance) - log N(test; 0, I + B), once whitened."""
-        axes, between = self.between.axes, self.between.values
-        posterior = between / (count * between + 1)
+        sizes, kinds = np.unique(counts, return_inverse=True)
+        between, directions = self._variances
+        posterior = between / (sizes[:, None] * between + 1)  # (sizes, coordinates)
         same, different = 1 / (1 + posterior), 1 / (1 + between)  # the two precisions
-        speakers = Covariance(axes, count * posterior).times(means)
-        slopes = Covariance(axes, same).times(speakers)
-        of_speaker = Covariance(axes, np.log(same / different)).trace - (slopes * speakers).sum(axis=1)
-        of_test = (Covariance(axes, different - same).times(tests) * tests).sum(axis=1)
-        return slopes, of_speaker, of_test
+        gains = sizes[:, None] * posterior  # from a speaker's mean to their posterior mean
+        slopes, of_speaker = self._coordinates(means, same * gains**2)
+        tests, of_test = self._coordinates(tests, different - same)
+        of_speaker = (np.log(same / different) @ directions)[kinds] - of_speaker[kinds, np.arange(len(kinds))]
+        slopes *= (same * gains).astype(slopes.dtype)[kinds if len(sizes) > 1 else 0]
+        if test_index is None:
+            return slopes @ tests.T + (of_speaker[:, None] + of_test[kinds]) / 2
+        models = np.arange(len(means)) if model_index is None else model_index
+        products = paired_products(slopes, tests, models, test_index)
+        return products + (of_speaker[models] + of_test[kinds[models], test_index]) / 2
+
+    @cached_property
+    def _variances(self) -> tuple[Array, Array]:
+        """Of B in each coordinate, and how many directions each stands for."""
+        (kept, size), values = self.between.axes.shape, self.between.values
+        rest = size if kept < size else 0
+        return np.r_[values[:-1], [values[-1]] * rest], np.r_[np.ones(kept), np.full(rest, 1 - kept / size)]
+
+    def _coordinates(self, vectors: Array, weights: Array) -> tuple[Array, Array]:
+        """Whitened vectors along the axes of B, and sums of their squares under each row of `weights`."""
+        size = vectors.shape[1]
+        many = len(vectors) > MANY * size  # which repay making one matrix of the steps, in the vectors' own precision
+        precision = np.result_type(vectors, np.float32) if many else np.float64
+        matrix, weights = self._on_axes(np.eye(size)).astype(precision) if many else None, weights.astype(precision)
+        found, squares = np.empty((len(vectors), weights.shape[1]), precision), np.empty((len(weights), len(vectors)))
+        for block in (slice(start, start + BLOCK) for start in range(0, len(vectors), BLOCK)):
+            centred = np.subtract(vectors[block], self.mean, dtype=precision)
+            found[block] = self._on_axes(centred) if matrix is None else centred @ matrix
+            squares[:, block] = weights @ np.square(found[block]).T
+        return found, squares
+
+    def _on_axes(self, centred: Array) -> Array:
+        """Where the axes are fewer than the dimensions, what they leave of each vector follows whole."""
+        white, axes = self.whitening.times(centred), self.between.axes
+        along = white @ axes.T
+        return along if len(axes) == axes.shape[1] else np.hstack([along, white - along @ axes])
 
 
 def train_plda(vectors: Array, speakers: Array, within_shrinkage: float, between_shrinkage: float) -> Plda:

@@ -5,6 +5,8 @@ import numpy as np
 from locutor.arrays import Array
 from locutor.subspace.covariance import MOST_AXES, Covariance
 
+GATHERED = 30_000  # numbers that are copied at a time, so that they stay in cache
+
 
 def unit_length(vectors: Array) -> Array:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), np.finfo(np.float32).tiny)
@@ -43,3 +45,10 @@ def lda(vectors: Array, speakers: Array, dimensions: int, shrinkage: float) -> A
     """At most `dimensions` rows that maximise between- over within-speaker variance, and whiten the latter."""
     whitening = wccn(vectors, speakers, shrinkage)
     return whitening.times(between_covariance(whitening.times(vectors), speakers).axes[:dimensions])
+
+
+def paired_products(left: Array, right: Array, left_index: Array, right_index: Array) -> Array:
+    """The inner product of each pair of rows."""
+    size = max(GATHERED // left.shape[1], 1)
+    blocks = (slice(start, start + size) for start in range(0, len(left_index), size))
+    return np.concatenate([np.vecdot(left[left_index[block]], right[right_index[block]]) for block in blocks])
