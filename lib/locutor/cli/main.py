@@ -10,7 +10,20 @@ from typing import Annotated, Any
 import typer
 
 from locutor import __version__
-from locutor.cli import calibrate, check, compare, degrade, enhance, evaluate, exported, match, methods, recipe, score
+from locutor.cli import (
+    calibrate,
+    check,
+    compare,
+    degrade,
+    enhance,
+    evaluate,
+    exported,
+    match,
+    methods,
+    quantise,
+    recipe,
+    score,
+)
 from locutor.errors import Caveat, Refusal
 
 PASSES_ON = {"allow_extra_args": True, "ignore_unknown_options": True}  # to the launcher, and then to Snakemake
@@ -31,6 +44,7 @@ app.command("eval")(evaluate.evaluate)
 app.command()(compare.compare)
 app.command(context_settings=PASSES_ON)(recipe.export)
 app.command()(match.match)
+app.command()(quantise.quantise)
 app.command()(exported.enrol)
 app.command()(exported.verify)
 app.command()(exported.identify)

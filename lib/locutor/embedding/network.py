@@ -57,12 +57,14 @@ class SpeakerNetwork:
         for first, end in pairwise(np.linspace(0, count, windows + 1).astype(int)):
             starts = np.arange(first, end) * FRAMING.shift
             frames = self.front_end.log_bands(samples[starts[0] : starts[-1] + FRAMING.length])
-            vectors.append(self._run(frames + gains.at(starts / len(samples)) if gains else frames))
+            frames = frames + gains.at(starts / len(samples)) if gains else frames
+            vectors.append(self.session.run(None, self.inputs(frames))[0][0])
         return np.mean(vectors, axis=0)
 
-    def _run(self, frames: Array) -> Array:
+    def inputs(self, frames: Array) -> dict[str, Array]:
+        """Log bands as the network takes them."""
         frames = np.resize(frames - frames.mean(axis=0), (max(len(frames), FEWEST_FRAMES), BANDS))
-        return self.session.run(None, {self.session.get_inputs()[0].name: frames[None]})[0][0]
+        return {self.session.get_inputs()[0].name: frames[None]}
 
 
 def _session(path: Path, device: Device) -> Any:
