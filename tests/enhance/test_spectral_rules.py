@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import scipy
+from scipy.special import i0e, i1e
 
 from locutor.enhance import mmse, subtraction
 from locutor.features.spectrum import Framing
@@ -70,3 +71,13 @@ def test_berouti_measures_a_frames_snr_without_pre_emphasis(rng):
 
     assert factor() == pytest.approx(2.5, abs=0.03)
     assert factor(frame_snr="pre-emphasised") > 3.9
+
+
+@pytest.mark.parametrize("precision", [np.float32, np.float64])
+def test_the_amplitude_gain_is_that_of_scipys_bessel_functions_at_any_snr(precision):
+    prior, posterior = np.meshgrid([0, *np.logspace(-6, 12, 40)], np.logspace(-8, 12, 300))
+    x = prior / (1 + prior) * posterior
+    expected = np.sqrt(np.pi * x) / (2 * posterior) * ((1 + x) * i0e(x / 2) + x * i1e(x / 2))
+    np.testing.assert_allclose(
+        mmse.amplitude_gain(prior.astype(precision), posterior.astype(precision)), expected, 3e-6
+    )

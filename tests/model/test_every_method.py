@@ -8,40 +8,18 @@ import pytest
 import yaml
 
 import locutor
+from locutor.benchmark.every_method import system_with
 from locutor.methods.registry import methods_in
 from locutor.methods.slots import FAMILIES
 
 pytestmark = pytest.mark.filterwarnings("ignore::locutor.errors.Caveat", "error::RuntimeWarning")
 
-LOG_BANDS = {"features": "log-bands", "deltas": "none", "normalise": "none"}
 SMALL = {"gaussians": 8, "clusters": 2, "rank": 5, "talkers": 3}
 NEEDS_FILES = {"external", "network", "delay-and-sum", "recorded", "impulse-response"}  # these have tests of their own
 
 
-def system_with(slot, name):
-    """A system in which the method makes sense."""
-    method = methods_in(slot)[name]
-    chosen = {"method": name, **{key: value for key, value in SMALL.items() if key in method.model_fields}}
-    needs = set(getattr(method, "needs", ()))
-    settings = {
-        "noise": {"enhance": "berouti"},
-        "mask": {**LOG_BANDS, "scorer": "marginal"},
-        "handset": {"norm": "h-norm"},
-        "vector": {"scorer": "cosine"},
-        "project": {"scorer": "cosine"},
-        "cohort": {"norm": "s-norm"},
-    }.get(slot, {})
-    settings |= {"mask": "negative-energy"} if "mask" in needs else {}
-    settings |= {"vector": {"method": "ivector", "rank": 10}} if "vector" in needs else {}
-    settings |= LOG_BANDS if needs & {"log-bands", "basis"} else {}
-    settings |= {"deltas": "none", "normalise": "none"} if name == "prosody" else {}
-    settings |= {"rate": 8000} if name == "blind" else {}
-    own = {"augment": {"background": [chosen]}} if slot == "corruption" else {slot: chosen}
-    return {"ubm": {"gaussians": 8}, **settings, **own}
-
-
 SYSTEMS = {
-    f"{slot}-{name}": system_with(slot, name)
+    f"{slot}-{name}": system_with(slot, name, 8, SMALL)
     for slot in FAMILIES
     for name in methods_in(slot)
     if name not in NEEDS_FILES

@@ -146,7 +146,7 @@ def _one_session_manifest(speech: Speech, path: Path) -> Path:
         "enrol": [u for own in speech.enrolments.values() for u in own],
         "test": speech.tests,
     }
-    write_manifest(path, roles.items())
+    write_manifest(path, roles)
     return path
 
 

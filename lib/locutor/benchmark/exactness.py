@@ -1,87 +1,120 @@
-"""What float32 and the fast exponential cost in EER: `python -m locutor.benchmark.exactness CORPUS`.
+"""What the kernels' shortcuts cost in accuracy: `python -m locutor.benchmark.exactness CORPUS`.
 
-The GMM-UBM baseline is trained, enrolled and scored twice from the same features: by the kernels, and by the plain
-formulas in float64.
+Each system is trained and scored twice: as usual, and with one shortcut replaced by the plain formulas.
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
-from scipy.special import logsumexp
 
 from locutor.arrays import Array
-from locutor.corpus.load import load_corpus
-from locutor.corpus.protocol.build import make_protocol
-from locutor.corpus.settings import CorpusSettings
-from locutor.gmm.adaptation import adapt_means
-from locutor.gmm.mixture import Mixture
-from locutor.gmm.scoring import corrections, log_ratios
-from locutor.gmm.statistics import Statistics, accumulate
-from locutor.methods.step import Background, Resources
-from locutor.metrics.detection import eer
-from locutor.pipeline.audio_input import load_audio
-from locutor.pipeline.chain import Chain
-from locutor.pipeline.routes import Pipeline
+from locutor.benchmark import plain_formulas as plain
+from locutor.benchmark.every_method import LOG_BANDS
+from locutor.benchmark.race import write_table
+from locutor.benchmark.workload import LARGE
+from locutor.corpus.protocol.split import Split
+from locutor.corpus.speech import Speech, read_corpus
+from locutor.engine.graph import Graph
+from locutor.engine.in_memory import run_in_memory
+from locutor.engine.sets import protocol_sets
+from locutor.engine.system_stages import Evaluation, Planner
+from locutor.methods.registry import parse_methods
+from locutor.methods.slots import CORRUPTION
+from locutor.metrics.detection import eer, min_dcf
+from locutor.pipeline.settings import layered
 from locutor.pipeline.system import System
 
-
-def plain_densities(mixture: Mixture, frames: Array) -> Array:
-    x, precisions = frames.astype(float), 1 / mixture.variances
-    constants = (mixture.means**2 * precisions + np.log(2 * np.pi * mixture.variances)).sum(axis=1)
-    return np.log(mixture.weights) + x @ (mixture.means * precisions).T - (x**2 @ precisions.T + constants) / 2
-
-
-def plain_statistics(mixture: Mixture, frames: Array) -> Statistics:
-    densities, x = plain_densities(mixture, frames), frames.astype(float)
-    best = densities.max(axis=1, keepdims=True)
-    totals = (posteriors := np.exp(densities - best)).sum(axis=1, keepdims=True)
-    posteriors /= totals
-    return Statistics(posteriors.sum(axis=0), posteriors.T @ x, posteriors.T @ x**2, (best + np.log(totals)).sum())
-
-
-def plain_ratios(ubm: Mixture, means: Array, frames: Array, top: int) -> Array:
-    best = np.argpartition(-plain_densities(ubm, frames), top, axis=1)[:, :top]
-    constants, precisions = (np.log(ubm.weights) - np.log(ubm.deviations).sum(axis=1))[best], 1 / ubm.variances[best]
-    distances = (((frames[:, None] - each[best]) ** 2 * precisions).sum(axis=2) for each in (ubm.means, *means))
-    likelihoods = np.array([logsumexp(constants - each / 2, axis=1).mean() for each in distances])
-    return likelihoods[1:] - likelihoods[0]
+TABLE = Path("results/exactness.tsv")
+WHOLE = {"ubm": {"shortlist": False}}
+SMALL = {"ubm": {"gaussians": 128}}  # since the plain formulas are slow
+MASKED = {**SMALL, **LOG_BANDS, "enhance": "berouti"}
+WHITE = [{"method": "white", "snr_db": 15}]
+SHORT_WHITE = [{"method": "crop", "seconds": 2}, *WHITE]
+ONLY_TRIALS = {"pipeline.scoring.DENSE": np.inf}  # and not every pair
+FLOAT64_GMM = {
+    "gmm.training.accumulate": plain.accumulate,
+    "methods.ubm.counts_and_sums": plain.counts_and_sums,
+    "methods.scorers.gmm.Map.score": plain.map_scores,
+    **ONLY_TRIALS,
+}
+FLOAT64_SUBSPACE = {"subspace.factors.Subspace.factors": plain.factors, "subspace.factors.improve": plain.improve}
+EXACT_CDF = {"methods.scorers.masked.Bounded.score": plain.masked_scores, **ONLY_TRIALS}
 
 
-def fast_ratios(ubm: Mixture, means: Array, frames: Array, top: int) -> Array:
-    return log_ratios(ubm, corrections(ubm, means), frames, top)
+@dataclass(frozen=True)
+class Check:
+    shortcut: str
+    about: str
+    system: Mapping[str, Any]
+    replaced: Mapping[str, Any] = field(default_factory=dict)  # by names under `locutor`; none turns the shortlist off
+    test: Any = None  # what happens to the tests
 
 
-def main(source: str) -> None:
-    settings, system = CorpusSettings(corpus=source), System.parse()
-    corpus = load_corpus(settings, Path("data"), Path("exp/corpus"))
-    split, scorer = make_protocol(corpus, settings).evaluation, system.chosen("scorer")
-    route = [
-        link for link in Pipeline(system, Resources(system.working_rate(corpus.rate))).test()[0] if link.place != "ubm"
-    ]
-    heard = Chain.prepare(route, {}).run(
-        (load_audio(each, {"samples"}) for each in corpus.utterances.values()), {"frames"}
-    )
-    frames = {name: each["frames"] for name, each in zip(corpus.utterances, heard, strict=True)}
-    background, trials = Background(lambda: ({"frames": frames[each]} for each in split.background)), split.trials
+CHECKS = [
+    Check("shortlist", "GMM-UBM, 512 x 24", {}),
+    Check("shortlist", "GMM-UBM, 512 x 24, white noise at 15 dB", {}, test=WHITE),
+    Check("shortlist", "GMM-UBM, 2048 x 60", {**LARGE, "ubm": {"gaussians": 2048}}),
+    Check("float32 and a series for exp", "GMM-UBM, 512 x 24", WHOLE, FLOAT64_GMM),
+    Check("float32", "eigenchannel", {"scorer": "eigenchannel"}, FLOAT64_SUBSPACE),
+    Check("float32", "i-vectors and PLDA", {"vector": "ivector", "scorer": "plda"}, FLOAT64_SUBSPACE),
+    Check(
+        "a rational log CDF",
+        "bounded, 128 Gaussians, 2 s in white noise at 15 dB",
+        {**MASKED, "mask": "snr", "scorer": "bounded"},
+        EXACT_CDF,
+        SHORT_WHITE,
+    ),
+    Check(
+        "that, and a rational log sum",
+        "soft, 128 Gaussians, 2 s in white noise at 15 dB",
+        {**MASKED, "mask": "sigmoid", "scorer": "soft"},
+        EXACT_CDF,
+        SHORT_WHITE,
+    ),
+    Check(
+        "speakers follow the UBM's combination",
+        "log-normal PMC, 128 Gaussians, white noise at 15 dB",
+        {**SMALL, "features": "frequency-filtered", "normalise": "none", "scorer": "pmc"},
+        {"methods.scorers.noise.Pmc.score": plain.pmc_scores},
+        WHITE,
+    ),
+]
 
-    def scores(statistics: Callable[..., Statistics], ratios: Callable[..., Array]) -> Array:
-        with patch("locutor.gmm.training.accumulate", statistics):
-            ubm = Mixture(**system.chosen("ubm").fit(background))
-        enrolled = (statistics(ubm, np.concatenate([frames[each] for each in own])) for own in split.models.values())
-        means = np.array([adapt_means(ubm, each.counts, each.sums, scorer.relevance) for each in enrolled])
-        found = np.empty(len(trials))
-        for number, test in enumerate(trials.tests):
-            own = trials.test_index == number
-            found[own] = ratios(ubm, means[trials.model_index[own]], frames[test], scorer.top)
-        return found
 
-    fast, plain = scores(accumulate, fast_ratios), scores(plain_statistics, plain_ratios)
-    for name, found in (("kernels", fast), ("float64", plain)):
-        print(f"{name}: EER {100 * eer(found[trials.target], found[~trials.target]):.3f} %")
-    print(f"The scores differ by {np.abs(fast - plain).max() / plain.std():.1e} of their deviation at most.")
+def trial_scores(speech: Speech, settings: Mapping[str, Any], test: Any, replaced: Mapping[str, Any]) -> Array:
+    enrolled = (each for own in speech.enrolments.values() for each in own)
+    utterances, graph = {each.id: each for each in (*speech.background, *enrolled, *speech.tests)}, Graph()
+    sets = protocol_sets(graph, utterances, Split.of(speech.background, speech.enrolments, speech.trials), ())
+    condition = {"test": parse_methods(CORRUPTION, test, "test")} if test else {}
+    scores = Evaluation([(Planner(graph, sets), sets[0])]).final_scores(System.parse(settings), condition)
+    with ExitStack() as patches:
+        for name, replacement in replaced.items():
+            patches.enter_context(patch(f"locutor.{name}", replacement))
+        return run_in_memory(graph, [scores]).load(scores).scores
+
+
+def compared(speech: Speech, check: Check) -> dict[str, str]:
+    fast = trial_scores(speech, check.system, check.test, {})
+    exact = trial_scores(speech, layered(check.system, {} if check.replaced else WHOLE), check.test, check.replaced)
+    row, target = {"shortcut": check.shortcut, "system": check.about}, speech.trials.target
+    for name, metric in (("eer", eer), ("min_dcf", min_dcf)):
+        for suffix, scores in (("", fast), ("_without", exact)):
+            row[name + suffix] = f"{100 * metric(scores[target], scores[~target]):.3f}"
+    return row | {"score_change": f"{np.std(fast - exact) / np.std(exact):.1e}", "corpus": speech.description}
+
+
+def main(corpus: str) -> None:
+    speech, rows = read_corpus(corpus), []
+    for check in CHECKS:
+        rows.append(compared(speech, check))
+        print(*rows[-1].values(), sep="\t", flush=True)
+    write_table(TABLE, rows)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,9 @@ import os
 import shutil
 import struct
 import subprocess
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import kaldiio
@@ -13,8 +15,10 @@ import numpy as np
 from kaldiio.matio import read_matrix_or_vector
 
 from locutor.arrays import Array
+from locutor.benchmark.race import Contestant, best_seconds
 from locutor.errors import Refusal
 from locutor.gmm.mixture import Mixture
+from locutor.subspace.plda import Plda
 
 MFCC = (
     "compute-mfcc-feats --dither=0 --window-type=hamming --num-mel-bins=30 --high-freq=-400 "
@@ -45,6 +49,19 @@ class Kaldi:
         done = subprocess.run(command, cwd=self.folder, env=environment, capture_output=True, text=True)
         if done.returncode:
             raise RuntimeError(f"Kaldi failed:\n{done.stderr[-2000:]}")
+
+    def contestant(self, script: str, answer: Callable[[], Array]) -> Contestant:
+        """A script with a program on each line. What they take to start is left out, as Python's start is for us."""
+        idle = "\n".join(f"{line.split()[0]} --help 2>/dev/null" for line in script.replace("\\\n", "").splitlines())
+        return Contestant(lambda: self.run(script), lambda _: answer(), cache(lambda: self._seconds_of(idle)))
+
+    def _seconds_of(self, script: str) -> float:
+        return best_seconds(Contestant(lambda: self.run(script)))
+
+    def write_plda(self, name: str, plda: Plda) -> None:
+        transform = plda.whitening.times(np.eye(len(plda.mean))) @ plda.between.axes.T
+        parts = (_array(each, "D") for each in (plda.mean, transform.T, plda.between.values[:-1]))
+        (self.folder / name).write_bytes(b"\0B<Plda> " + b"".join(parts) + b"</Plda> ")
 
     def write_ark(self, name: str, matrices: list[Array]) -> None:
         kaldiio.save_ark(str(self.folder / name), {f"u{i:05}": matrix for i, matrix in enumerate(matrices)})

@@ -1,16 +1,22 @@
 """A piece of work done by a peer and by us, and how it is timed."""
 
+import csv
+import os
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from locutor.arrays import Array
+from locutor.files import atomically
 
 RUNS = 5  # the best counts
 ENOUGH_SECONDS = 4.0  # after which a contestant is not run again
+SHORTLIST_TOLERANCE = 0.1  # as for Kaldi's pruned posteriors. `exactness` measures the effect on the error rates
 
 
 @dataclass(frozen=True)
@@ -30,16 +36,22 @@ class Race:
     peers: Mapping[str, Contestant]
     disagreement: Callable[[Array, Array], float]  # of our answer with a peer's
     tolerance: float
-    flops: float | None = None  # in the matrix products of the plain formulas
+    cores: int = 1  # to which both sides are confined
+    whole: Contestant | None = None  # ours without its shortlist, which is then the one that must agree with the peers
 
-    def run(self, peak_flops: float) -> dict[str, Any]:
+    def run(self) -> dict[str, Any]:
         """A row of the table, against the fastest peer. Nothing is timed unless all the answers agree."""
         mine = self.ours.answer(self.ours.run())
-        gaps = {name: self.disagreement(mine, peer.answer(peer.run())) for name, peer in self.peers.items()}
+        exact = self.whole.answer(self.whole.run()) if self.whole else mine
+        gaps = {name: self.disagreement(exact, peer.answer(peer.run())) for name, peer in self.peers.items()}
         if not all(gap <= self.tolerance for gap in gaps.values()):
             raise AssertionError(f"{self.stage}: the answers differ by {gaps}, beyond {self.tolerance}.")
-        theirs = {name: best_seconds(peer) for name, peer in self.peers.items()}
-        ours, fastest = best_seconds(self.ours), min(theirs, key=theirs.__getitem__)
+        if not (departure := relative_error(mine, exact)) <= SHORTLIST_TOLERANCE:
+            raise AssertionError(f"{self.stage}: the shortlist moves the answer by {departure}.")
+        with _confined(self.cores):
+            theirs, ours = {name: best_seconds(peer) for name, peer in self.peers.items()}, best_seconds(self.ours)
+            whole = self.whole and best_seconds(self.whole)
+        fastest = min(theirs, key=theirs.__getitem__)
         return {
             "stage": self.stage,
             "peer": fastest,
@@ -47,11 +59,23 @@ class Race:
             "our_seconds": f"{ours:.4f}",
             "ratio": f"{theirs[fastest] / ours:.2f}",
             "other_peers": "; ".join(f"{name} {s / ours:.1f}x" for name, s in theirs.items() if name != fastest),
-            "share_of_peak": f"{self.flops / ours / peak_flops:.2f}" if self.flops else "",
             "disagreement": f"{max(gaps.values()):.2g}",
             "tolerance": f"{self.tolerance:g}",
+            "ratio_without_shortlist": f"{theirs[fastest] / whole:.2f}" if whole else "",
+            "shortlist_change": f"{departure:.2g}" if whole else "",
             "work": self.work,
         }
+
+
+@contextmanager
+def _confined(cores: int) -> Iterator[None]:
+    """Some peers start threads whatever they are told."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(allowed)[:cores])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
 
 
 def best_seconds(contestant: Contestant) -> float:
@@ -59,15 +83,18 @@ def best_seconds(contestant: Contestant) -> float:
     while len(times) < RUNS and sum(times) < ENOUGH_SECONDS:
         start = time.perf_counter()
         contestant.run()
-        times.append(time.perf_counter() - start - contestant.unclocked())
+        seconds = time.perf_counter() - start
+        times.append(seconds - contestant.unclocked())
     return min(times)
-
-
-def peak_flops(size: int = 1536) -> float:
-    """This machine's limit: a large float32 matrix product on one thread."""
-    matrix, other = np.ones((2, size, size), np.float32)
-    return 2 * size**3 / best_seconds(Contestant(lambda: matrix @ other))
 
 
 def relative_error(ours: Array, theirs: Array) -> float:
     return float(np.linalg.norm(ours - theirs) / np.linalg.norm(theirs))
+
+
+def write_table(path: Path, rows: Sequence[Mapping[str, Any]]) -> None:
+    with atomically(path) as partial, partial.open("w", newline="", encoding="utf-8") as file:
+        table = csv.DictWriter(file, list(rows[0]), delimiter="\t", lineterminator="\n")
+        table.writeheader()
+        table.writerows(rows)
+    print(f"Table: {path}")

@@ -47,7 +47,7 @@ def recipe_race(kaldi: Kaldi, utterances: Mapping[str, Utterance], split: Split)
     theirs = KaldiRecipe(kaldi, names, split)
     ours = Contestant(lambda: _our_recipe(kaldi.folder))
     work = f"audio to EER, {len(names):,} files, {len(split.trials):,} trials, {CORES} cores"
-    return Race("recipe", work, ours, {"Kaldi": Contestant(theirs.run, unclocked=theirs.unclocked)}, _excess, 0)
+    return Race("recipe", work, ours, {"Kaldi": Contestant(theirs.run, unclocked=theirs.unclocked)}, _excess, 0, CORES)
 
 
 def _excess(ours: Array, theirs: Array) -> float:

@@ -1,4 +1,7 @@
-"""What the commands cost as users meet them, up to ten times a corpus: `python -m locutor.benchmark.scale CORPUS`."""
+"""What each command costs as users meet it, on a usual input and on ten times that.
+
+python -m locutor.benchmark.scale CORPUS MODEL
+"""
 
 import csv
 import json
@@ -6,89 +9,133 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from locutor.corpus.load import load_corpus
-from locutor.corpus.protocol.build import make_protocol
-from locutor.corpus.settings import CorpusSettings
-from locutor.io.utterance import Utterance
+import numpy as np
+import soundfile
+
+from locutor.benchmark.race import write_table
+from locutor.benchmark.trial_files import write_lines, write_scored_trials
+from locutor.corpus.speech import read_corpus
+from locutor.io.audio import read
+from locutor.io.utterance import Utterance, grouped
 from locutor.seeds import generator
 
-MODELS, TRIALS_PER_MODEL = 40_000, 15
+TABLE = Path("results/command-costs.tsv")
 SYSTEMS = "systems={map: {}, fa: {scorer: eigenchannel}}"
+VECTORS = "system={vector: average, scorer: cosine}"
+# A child's peak of memory starts from its parent's, so a small parent stands between.
+MEASURE = """import json, resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(json.dumps([time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10]))"""
+
+Roles = Mapping[str, Sequence[Utterance]]
+Row = dict[str, str | int]
 
 
-def timed(folder: Path, what: str, *words: str) -> None:
-    """Print the wall time of a `locutor` command, and the most memory that one of its new stages took."""
-    before, start = set(folder.glob("exp/*/*/done.json")), time.perf_counter()
-    subprocess.run([sys.executable, "-m", "locutor", *words], cwd=folder, check=True, stdout=subprocess.DEVNULL)
-    seconds, new = time.perf_counter() - start, set(folder.glob("exp/*/*/done.json")) - before
-    peak, rule = max(((json.loads(path.read_bytes())["peak_mb"], path.parts[-3]) for path in new), default=(0, ""))
-    print(
-        f"{what:58}{seconds:7.2f} s" + (f"{len(new):5} stages, at most {peak} MB ({rule})" if new else ""), flush=True
-    )
+def timed(folder: Path, what: str, *words: str) -> Row:
+    """The wall time of a `locutor` command, and the most memory that any one of its processes took."""
+    command = [sys.executable, "-c", MEASURE, sys.executable, "-m", "locutor", *words]
+    seconds, megabytes = json.loads(subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE).stdout)
+    print(f"{words[0]:10}{what:70}{seconds:7.2f} s{megabytes:6} MB", flush=True)
+    return {"command": words[0], "input": what, "seconds": f"{seconds:.2f}", "megabytes": megabytes}
 
 
-def forget(folder: Path) -> None:
-    for made in ("exp", "results", ".snakemake"):
-        shutil.rmtree(folder / made, ignore_errors=True)
-
-
-def write_manifest(path: Path, parts: Iterable[tuple[str, Iterable[Utterance]]]) -> None:
-    """Each part is a role and its utterances."""
-    rows = [(u.id, u.path, u.speaker, u.session, u.sex, role) for role, own in parts for u in own]
+def write_manifest(path: Path, roles: Roles) -> None:
+    rows = [(u.id, u.path, u.speaker, u.session, u.sex, role) for role, own in roles.items() for u in own]
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, delimiter="\t").writerows([("utterance", "path", "speaker", "session", "sex", "role"), *rows])
 
 
-def copied(roles: Mapping[str, Sequence[Utterance]], copies: int) -> Iterator[tuple[str, list[Utterance]]]:
+def copied(roles: Roles, copies: int) -> Roles:
     """Each copy is the same audio under other speakers' names: right for timing, and meaningless for accuracy."""
-    for copy in range(copies):
-        for role, own in roles.items():
-            yield role, [replace(u, id=f"{copy}-{u.id}", speaker=f"{copy}-{u.speaker}") for u in own]
+    return {
+        role: [replace(u, id=f"{copy}-{u.id}", speaker=f"{copy}-{u.speaker}") for copy in range(copies) for u in own]
+        for role, own in roles.items()
+    }
 
 
-def write_sparse_trials(folder: Path, roles: Mapping[str, Sequence[Utterance]], copies: int) -> None:
-    enrol, test = (
-        [(f"{c}-{u.id}", (c, u.speaker)) for c in range(copies) for u in roles[r]] for r in ("enrol", "test")
-    )
-    rng, models = generator("sparse trials"), [enrol[number % len(enrol)] for number in range(MODELS)]
-    (folder / "enrolment").write_text("".join(f"m{i} {name}\n" for i, (name, _) in enumerate(models)))
-    with (folder / "trials").open("w") as file:
-        for number, (_, speaker) in enumerate(models):
-            for name, other in (test[i] for i in rng.choice(len(test), TRIALS_PER_MODEL, replace=False)):
-                file.write(f"m{number} {name} {'target' if other == speaker else 'nontarget'}\n")
+def write_sparse_trials(folder: Path, roles: Roles, models: int, trials: int) -> None:
+    """The files `enrolment` and `trials`. Each model is one recording."""
+    names, tests = np.array([f"m{i}" for i in range(models)], object), np.array([u.id for u in roles["test"]], object)
+    write_lines(folder / "enrolment", names, np.resize([u.id for u in roles["enrol"]], models))
+    model, test = np.divmod(generator("sparse trials").choice(models * len(tests), trials, replace=False), len(tests))
+    write_lines(folder / "trials", names[model], tests[test])
 
 
-def main(folder: Path, source: str) -> None:
-    settings = CorpusSettings(corpus=source)
-    corpus = load_corpus(settings, Path("data"), Path("exp/corpus"))
-    split = make_protocol(corpus, settings).evaluation
-    ids = {"background": split.background, "enrol": sum(split.models.values(), ()), "test": split.trials.tests}
-    roles = {role: [corpus.utterances[each] for each in own] for role, own in ids.items()}
-    write_manifest(folder / "one.tsv", copied(roles, 1))
-    write_manifest(folder / "ten.tsv", copied(roles, 10))
-    write_sparse_trials(folder, roles, 10)
-    one, ten = ("--config", "corpus=one.tsv"), ("--config", "corpus=ten.tsv")
-
-    for cores in "12":
-        forget(folder)
-        timed(folder, f"fa, mf and lnorm from nothing, -c {cores}", "run", "-c", cores, *one)
-    timed(folder, "the same again, with nothing to do", "run", *one)
+def recipe_commands(folder: Path, roles: Roles) -> Iterator[Row]:
+    one = "--config", "corpus=1.tsv"
+    yield timed(folder, "fa, mf and lnorm on the corpus, from nothing", "run", *one)
+    yield timed(folder, "the same again, with nothing to do", "run", *one)
     sweep = f"sweep={{scorer.relevance: {[*range(1, 51)]}, ubm.gaussians: [64, 128, 256, 512]}}"
-    timed(folder, "planning a sweep of 200 systems", "run", "-n", *one, "run=evaluate", sweep)
-    timed(folder, "export of the default system, with its twin", "export", "system", *one)
-    timed(folder, "enrol", "enrol", "system", "speakers", "someone", roles["enrol"][0].path)
-    timed(folder, "verify", "verify", "system", "speakers", "someone", roles["test"][0].path)
-    timed(folder, "--help", "--help")
-    forget(folder)
-    timed(folder, f"GMM-UBM and eigenchannel, {len(split.trials):,} trials", "run", *one, SYSTEMS)
-    timed(folder, f"ten times the speech, {100 * len(split.trials):,} trials", "run", *ten, SYSTEMS)
-    what = f"then GMM-UBM, {MODELS:,} models, {MODELS * TRIALS_PER_MODEL:,} sparse trials"
-    timed(folder, what, "run", *ten, "run=evaluate", "trials=trials", "enrolment=enrolment")
+    yield timed(folder, "planning a sweep of 200 systems", "run", "-n", *one, "run=evaluate", sweep)
+    shutil.rmtree(folder / "results")
+    yield timed(folder, "the stages of that run", "clean", "--yes")
+    for size, what in ((1, "the corpus"), (10, "ten times the corpus")):
+        shutil.rmtree(folder / "exp")
+        corpus = "--config", f"corpus={size}.tsv"
+        yield timed(folder, what, "check", f"{size}.tsv")
+        yield timed(folder, f"GMM-UBM and eigenchannel on {what}, once checked", "run", *corpus, SYSTEMS)
+        yield timed(folder, f"{what}, after that run", "features", f"features-{size}", *corpus)
+    listed = "--config", "corpus=10.tsv", "run=evaluate", "trials=trials", "enrolment=enrolment", "--replace"
+    for models, trials in ((4000, 60_000), (40_000, 600_000)):
+        write_sparse_trials(folder, copied(roles, 10), models, trials)
+        yield timed(folder, f"then GMM-UBM, {models:,} models, {trials:,} sparse trials", "run", *listed)
+        yield timed(folder, "the same by the cosine of vectors", "run", *listed, VECTORS)
+    for trials in (1_250_000, 12_500_000):
+        write_sparse_trials(folder, copied(roles, 10), 40_000, trials)
+        yield timed(folder, f"planning a list of {trials:,} trials", "run", "-n", *listed)
+    shutil.rmtree(folder / "exp")
+
+
+def system_commands(folder: Path, roles: Roles, model: str) -> Iterator[Row]:
+    """`export` takes minutes, so its smaller input is a tenth of the background speakers."""
+    speakers = list(grouped(roles["background"], "speaker").values())
+    write_manifest(folder / "tenth.tsv", {**roles, "background": [u for own in speakers[::10] for u in own]})
+    for name, what in (("tenth", "a tenth of the background"), ("1", "the corpus")):
+        yield timed(folder, f"the default system, {what}", "export", f"{name}.system", "--config", f"corpus={name}.tsv")
+    yield timed(folder, "the network", "quantise", "1.tsv", "--model", model, "--out", "fast.onnx")
+    own, rate = [read(u)[0] for u in roles["background"][:200]], read(roles["background"][0])[1]
+    for seconds in (30, 300):
+        first, second, what = f"a{seconds}.wav", f"b{seconds}.wav", f"{seconds} s of speech"
+        for name, parts in ((first, own), (second, own[::-1])):
+            soundfile.write(folder / name, np.resize(np.concatenate(parts), seconds * rate), rate)
+        yield timed(folder, what, "enrol", "1.system", "speakers", first, first)
+        yield timed(folder, what, "verify", "1.system", "speakers", first, second)
+        yield timed(folder, what, "identify", "1.system", "speakers", second)
+        yield timed(folder, f"{what}, twice", "match", first, second, "--model", model)
+        yield timed(folder, what, "degrade", first, f"noisy-{first}", "--method", "white")
+        yield timed(folder, what, "enhance", f"noisy-{first}", f"enhanced-{first}")
+    for count in (40, 400):
+        tests = copied(roles, 1)["test"][:count]
+        pairs = [f"{name} {test.id}\n" for name in {test.speaker for test in tests} for test in tests]
+        (folder / "pairs").write_text("".join(pairs))
+        what = f"{count} tests and their speakers, {len(pairs):,} trials"
+        yield timed(folder, what, "score", "1.system", "1.tsv", "pairs", "--out", f"{count}.tsv")
+
+
+def score_commands(folder: Path) -> Iterator[Row]:
+    for count in (1_000_000, 10_000_000):
+        write_scored_trials(folder, count)
+        what = f"{count:,} simulated trials"
+        yield timed(folder, what, "eval", "scores", "key")
+        yield timed(folder, f"{what}, without intervals", "eval", "scores", "key", "--resamples", "0")
+        yield timed(folder, f"{what}, twice", "compare", "scores", "scores", "key")
+        yield timed(folder, what, "calibrate", "scores", "--key", "key", "--out", f"{count}.calibration")
+
+
+def main(folder: Path, corpus: str, model: str) -> None:
+    speech = read_corpus(corpus)
+    enrolled = [each for own in speech.enrolments.values() for each in own]
+    roles = {"background": speech.background, "enrol": enrolled, "test": speech.tests}
+    for size in (1, 10):
+        write_manifest(folder / f"{size}.tsv", copied(roles, size))
+    rows = [timed(folder, "", word) for word in ("--help", "methods", "init")]
+    rows += [*score_commands(folder), *recipe_commands(folder, roles)]
+    write_table(TABLE, [*rows, *system_commands(folder, roles, str(Path(model).absolute()))])
 
 
 if __name__ == "__main__":

@@ -24,15 +24,15 @@ def mfcc(kaldi: Kaldi, paths: Sequence[Path]) -> Race:
     """
     (kaldi.folder / "wav.scp").write_text("".join(f"{path.stem} {path.name}\n" for path in paths))
 
-    def centred(matrices: Sequence[Array]) -> Array:
-        return np.concatenate([matrix - np.median(matrix, axis=0) for matrix in matrices])
+    def written(name: str) -> Array:
+        return np.concatenate([matrix - np.median(matrix, axis=0) for matrix in kaldi.read_ark(name)])
 
     def median_error(mine: Array, other: Array) -> float:
         return float(np.median(np.linalg.norm(mine - other, axis=1) / np.linalg.norm(other, axis=1).clip(1e-3)))
 
     settings = {"features": {"coefficients": 13, "c0": True}, "deltas": None, "normalise": None}
-    ours = Contestant(lambda: features_of(paths, settings), centred)
-    theirs = Contestant(lambda: kaldi.run(f"{MFCC} scp:wav.scp ark:mfcc"), lambda _: centred(kaldi.read_ark("mfcc")))
+    ours = Contestant(lambda: kaldi.write_ark("our.mfcc", features_of(paths, settings)), lambda _: written("our.mfcc"))
+    theirs = kaldi.contestant(f"{MFCC} scp:wav.scp ark:mfcc", lambda: written("mfcc"))
     return Race("mfcc", f"{len(paths)} ten-second WAV files", ours, {"Kaldi": theirs}, median_error, 0.02)
 
 

@@ -27,6 +27,7 @@ from locutor.seeds import generator
 RATE = 16000
 SEGMENT = 10 * RATE
 MOST_SEGMENTS, FEWEST_SEGMENTS = 800, 100
+LARGE = {"features": {"coefficients": 20}, "deltas": {"order": 2}}  # 60 dimensions
 
 
 def write_segments(utterances: Iterable[Utterance], folder: Path) -> list[Path]:

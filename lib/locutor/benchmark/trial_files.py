@@ -1,0 +1,100 @@
+"""The races that go from a list of trials to a result: scoring pairs of vectors, and evaluating scores."""
+
+from pathlib import Path
+
+import kaldiio
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_curve
+
+from locutor.arrays import Array
+from locutor.benchmark.kaldi import Kaldi
+from locutor.benchmark.race import Contestant, Race, relative_error
+from locutor.io.score_keys import read_scored
+from locutor.io.score_tables import ScoreTable, write_score_table
+from locutor.io.trial_lists import read_trial_list
+from locutor.io.vectors import read_vectors
+from locutor.metrics.detection import roc
+from locutor.metrics.settings import MetricSettings
+from locutor.seeds import generator
+from locutor.subspace.plda import train_plda
+
+SPEAKERS, RECORDINGS, PAIRS = 1251, 145_160, 580_000  # as in VoxCeleb1's E list
+DIMENSIONS = 192
+MODELS, TESTS, TRIALS = 2000, 50_000, 10_000_000
+
+
+def celebrity_ids(count: int) -> tuple[Array, Array]:
+    """Ids in VoxCeleb's form, and their speakers' numbers."""
+    speakers = np.arange(count) * SPEAKERS // count
+    return np.array([f"id{10001 + s}/video{i // 8:06}/{i % 8 + 1:05}.wav" for i, s in enumerate(speakers)]), speakers
+
+
+def write_lines(path: Path, *columns: Array) -> None:
+    pd.DataFrame(dict(enumerate(columns))).to_csv(path, sep=" ", header=False, index=False, float_format="%.6f")
+
+
+def vector_scoring(kaldi: Kaldi) -> Race:
+    """Both sides get the same PLDA, and simulated vectors in one archive. Neither normalises their lengths."""
+    rng, folder, (ids, speakers) = generator("benchmark"), kaldi.folder, celebrity_ids(RECORDINGS)
+    voices = rng.standard_normal((SPEAKERS, DIMENSIONS), np.float32)
+    vectors = (voices[speakers] + 2 * rng.standard_normal((RECORDINGS, DIMENSIONS), np.float32)) / DIMENSIONS**0.5
+    kaldiio.save_ark(str(folder / "vectors.ark"), dict(zip(ids.tolist(), vectors, strict=True)))
+    plda = train_plda(vectors[::5], speakers[::5], 0.1, 0.1)
+    kaldi.write_plda("plda", plda)
+    pairs = np.divmod(np.sort(rng.choice(RECORDINGS**2, PAIRS, replace=False)), RECORDINGS)
+    write_lines(folder / "pairs", *(ids[side] for side in pairs))
+
+    def ours() -> None:
+        listed, table = read_trial_list(folder / "pairs"), read_vectors(folder / "vectors.ark")
+        means, tests = table.take(listed.models), table.take(listed.tests)
+        scores = plda.log_ratios(means, np.ones(len(means)), tests, listed.test_index, listed.model_index)
+        write_score_table(folder / "our.scores", ScoreTable(scores[:, None], None, listed), ["score"])
+
+    def written(name: str) -> Array:
+        return pd.read_csv(folder / name, sep=r"\s+", header=None, skiprows=int(name == "our.scores"))[2].to_numpy()
+
+    script = "ivector-plda-scoring --normalize-length=false plda ark:vectors.ark ark:vectors.ark pairs their.scores"
+    peers = {"Kaldi": kaldi.contestant(script, lambda: written("their.scores"))}
+    work = f"{PAIRS:,} pairs of {RECORDINGS:,} simulated vectors of {DIMENSIONS} numbers, by PLDA"
+    return Race("vector-scoring", work, Contestant(ours, lambda _: written("our.scores")), peers, relative_error, 1e-4)
+
+
+def write_scored_trials(folder: Path, count: int) -> None:
+    """A file `key`, and a file `scores` with the same trials in another order. The scores are simulated."""
+    rng, (tests, speakers) = generator("benchmark"), celebrity_ids(TESTS)
+    owners = np.arange(MODELS) % SPEAKERS
+    models = np.array([f"id{10001 + speaker}-model{number}" for number, speaker in enumerate(owners)], object)
+    model, test = np.divmod(np.sort(rng.choice(MODELS * TESTS, count, replace=False)), TESTS)
+    target, by_test, tests = owners[model] == speakers[test], np.argsort(test, kind="stable"), tests.astype(object)
+    write_lines(folder / "key", models[model], tests[test], np.array(["nontarget", "target"], object)[1 * target])
+    scores = rng.standard_normal(count) + 3 * target
+    write_lines(folder / "scores", models[model[by_test]], tests[test[by_test]], scores[by_test])
+
+
+def evaluation(folder: Path) -> Race:
+    """The peer reads its files in three ways. A fourth, as categories, is far slower."""
+    write_scored_trials(folder, TRIALS)
+    settings = MetricSettings()
+
+    def ours() -> tuple[float, float]:
+        curve = roc(*read_scored(folder / "scores", folder / "key").classes())
+        return curve.eer(), curve.costs(settings).min()
+
+    def with_pandas(**options: object) -> tuple[float, float]:
+        scores, key = (
+            pd.read_csv(folder / name, sep=" ", names=["model", "test", last], **options)  # type: ignore[call-overload]
+            for name, last in (("scores", "score"), ("key", "label"))
+        )
+        joined = key.merge(scores, on=["model", "test"])
+        alarms, hits, _ = roc_curve(joined["label"] == "target", joined["score"])
+        costs = settings.miss_weight * (1 - hits) + settings.false_alarm_weight * alarms
+        return float(np.interp(0, alarms + hits - 1, alarms)), costs.min()
+
+    objects = dict.fromkeys(("model", "test", "label"), object)
+    peers = {
+        "pandas and scikit-learn": Contestant(with_pandas),
+        "the same, with Python's strings": Contestant(lambda: with_pandas(dtype=objects)),
+        "the same, with Arrow's reader": Contestant(lambda: with_pandas(engine="pyarrow")),
+    }
+    return Race("eval", "ten million simulated trials, scores and key", Contestant(ours), peers, relative_error, 1e-4)
