@@ -6,6 +6,7 @@ every rule serves all the methods of its kind: see docs/architecture.md.
 """
 
 import sys
+import threading
 from pathlib import Path
 
 sys.path.insert(0, str(Path(workflow.basedir, "lib")))
@@ -26,6 +27,12 @@ if "planned" not in config and workflow.is_main_process:
 
 
 plan = Schedule.load()
+
+
+onsuccess:
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()  # its scheduler leaves some running, which would hold up the end by a second
 
 
 report: "workflow/report/workflow.rst"

@@ -3,4 +3,3 @@ scheduler: greedy # plans faster, and the jobs are alike
 rerun-triggers: mtime # a stage's name already covers its options and its code
 rerun-incomplete: true
 nolock: true # locutor's own lock excludes other runs, and a crash cannot leave that one stale
-max-jobs-per-timespan: 10/100ms # the default rate, but Snakemake waits one such span before it ends
