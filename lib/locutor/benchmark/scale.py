@@ -80,11 +80,13 @@ def recipe_commands(folder: Path, roles: Roles) -> Iterator[Row]:
         yield timed(folder, what, "check", f"{size}.tsv")
         yield timed(folder, f"GMM-UBM and eigenchannel on {what}, once checked", "run", *corpus, SYSTEMS)
         yield timed(folder, f"{what}, after that run", "features", f"features-{size}", *corpus)
-    listed = "--config", "corpus=10.tsv", "run=evaluate", "trials=trials", "enrolment=enrolment", "--replace"
+    listed = "--config", "corpus=10.tsv", "run=evaluate", "trials=trials", "enrolment=enrolment"
     for models, trials in ((4000, 60_000), (40_000, 600_000)):
         write_sparse_trials(folder, copied(roles, 10), models, trials)
-        yield timed(folder, f"then GMM-UBM, {models:,} models, {trials:,} sparse trials", "run", *listed)
-        yield timed(folder, "the same by the cosine of vectors", "run", *listed, VECTORS)
+        yield timed(
+            folder, f"then GMM-UBM, {models:,} models, {trials:,} sparse trials", "run", *listed, f"name=gmm-{models}"
+        )
+        yield timed(folder, "the same by the cosine of vectors", "run", *listed, f"name=cosine-{models}", VECTORS)
     for trials in (1_250_000, 12_500_000):
         write_sparse_trials(folder, copied(roles, 10), 40_000, trials)
         yield timed(folder, f"planning a list of {trials:,} trials", "run", "-n", *listed)
@@ -103,8 +105,8 @@ def system_commands(folder: Path, roles: Roles, model: str) -> Iterator[Row]:
         first, second, what = f"a{seconds}.wav", f"b{seconds}.wav", f"{seconds} s of speech"
         for name, parts in ((first, own), (second, own[::-1])):
             soundfile.write(folder / name, np.resize(np.concatenate(parts), seconds * rate), rate)
-        yield timed(folder, what, "enrol", "1.system", "speakers", first, first)
-        yield timed(folder, what, "verify", "1.system", "speakers", first, second)
+        yield timed(folder, what, "enrol", "1.system", "speakers", what, first)
+        yield timed(folder, what, "verify", "1.system", "speakers", what, second)
         yield timed(folder, what, "identify", "1.system", "speakers", second)
         yield timed(folder, f"{what}, twice", "match", first, second, "--model", model)
         yield timed(folder, what, "degrade", first, f"noisy-{first}", "--method", "white")
