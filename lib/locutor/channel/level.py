@@ -35,10 +35,10 @@ def active_power(samples: Array, rate: int) -> float:
     powers = block_powers(samples, rate // 100)
     envelope = np.convolve(powers, np.full(3, 1 / 3))[: len(powers)]
     padded = np.concatenate([np.zeros(HANGOVER_BLOCKS), envelope])
-    held = sliding_window_view(padded, len(envelope)).max(axis=0)
-    level = powers.mean()
+    held, total = sliding_window_view(padded, len(envelope)).max(axis=0), powers.sum()
+    level = total / len(powers)
     for _ in range(8):
-        level = powers.sum() / max(np.count_nonzero(held > level / from_db(MARGIN_DB)), 1)
+        level = total / max(np.count_nonzero(held > level / from_db(MARGIN_DB)), 1)
     return max(float(level), SILENCE)
 
 

@@ -51,7 +51,7 @@ class SpeakerNetwork:
 
     def embed(self, samples: Array, window_seconds: float, gains: BandGains | None = None) -> Array:
         """The vector of samples at 16 kHz. A long signal gives the mean over equal windows, in bounded memory."""
-        count = len(FRAMING.split(samples))
+        count = FRAMING.count(len(samples))
         windows = int(np.ceil(count * FRAMING.shift / RATE / window_seconds))
         vectors = []
         for first, end in pairwise(np.linspace(0, count, windows + 1).astype(int)):

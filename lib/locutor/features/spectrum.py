@@ -30,6 +30,9 @@ class Framing:
     def fft_size(self) -> int:
         return 1 << (self.length - 1).bit_length()
 
+    def count(self, samples: int) -> int:
+        return 1 + max(samples - self.length, 0) // self.shift
+
     def split(self, samples: Array) -> Array:
         """A (frames, length) view of the whole frames. A signal shorter than one frame is padded to one."""
         if len(samples) < self.length:
@@ -53,6 +56,9 @@ def emphasis_gains(framing: Framing, bins: int) -> Array:
     return (1 + coefficient**2 - 2 * coefficient * overlap * np.cos(np.linspace(0, np.pi, bins))).astype(np.float32)
 
 
+_hamming = cache(np.hamming)
+
+
 def frame_energies(samples: Array, framing: Framing) -> Array:
     """The mean square of each frame."""
     frames = framing.split(samples)
@@ -61,9 +67,9 @@ def frame_energies(samples: Array, framing: Framing) -> Array:
 
 def power_spectrum(samples: Array, framing: Framing, gain: float = 1.0) -> Array:
     """(frames, bins) periodograms of `gain * samples` under a Hamming window. Unit white noise gives 1 in each bin."""
-    window = np.hamming(framing.length)
+    window = _hamming(framing.length)
     window = (gain * window / np.linalg.norm(window)).astype(np.float32)
-    power = np.empty((len(framing.split(samples)), framing.fft_size // 2 + 1), np.float32)
+    power = np.empty((framing.count(len(samples)), framing.fft_size // 2 + 1), np.float32)
     padded = np.zeros((BLOCK, framing.fft_size), np.float32)
     for start in range(0, len(power), BLOCK):
         block = padded[: len(power) - start]

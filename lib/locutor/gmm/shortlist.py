@@ -55,8 +55,8 @@ class Shortlisted(Mixture):
         return _gaussians(chosen, columns, len(self.families.weights))
 
     def add_terms(self, terms: Array, chosen: Array, posteriors: Array, wanted: Array, totals: Array) -> None:
-        """Add some columns of the terms, under the members' posteriors, to (wanted, gaussians) `totals`."""
-        _add_terms(terms, chosen, posteriors, wanted, totals.reshape(len(wanted), WIDTH, -1))
+        """Add some columns of the terms, under the members' posteriors, to (gaussians, wanted) `totals`."""
+        _add_terms(terms, chosen, posteriors, wanted, totals.reshape(WIDTH, -1, len(wanted)))
 
 
 def shortlisted(mixture: Mixture) -> Mixture:
@@ -94,16 +94,14 @@ def _member_densities(terms: Array, chosen: Array, natural: Array) -> Array:
 
 @kernel
 def _add_terms(terms: Array, chosen: Array, posteriors: Array, wanted: Array, totals: Array) -> None:
-    families = totals.shape[2]
-    sums = np.empty((len(wanted), families, WIDTH), np.float32)
+    families = totals.shape[1]
+    sums, places = np.empty((len(wanted), WIDTH), np.float32), np.arange(len(wanted)) * WIDTH
     counts, frames, cells = _cells_by_family(chosen, families, terms.shape[1], posteriors)
-    places = np.arange(len(wanted)) * families * WIDTH
     for f in range(families):
-        lanes.product(terms, wanted, frames[f, : counts[f]], posteriors, cells[f], sums, places + f * WIDTH, WIDTH)
-    for k in range(len(wanted)):
+        lanes.product(terms, wanted, frames[f, : counts[f]], posteriors, cells[f], sums, places, WIDTH)
         for member in range(WIDTH):
-            for f in range(families):
-                totals[k, member, f] += sums[k, f, member]
+            for k in range(len(wanted)):
+                totals[member, f, k] += sums[k, member]
 
 
 @kernel

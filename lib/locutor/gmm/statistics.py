@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_info
 from locutor.arrays import Array
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.shortlist import SHORTLIST_BLOCK, Shortlisted
-from locutor.kernels import fast_exp, kernel, largest
+from locutor.kernels import compiled, fast_exp, kernel, largest
 
 BLOCK = 256  # frames whose posteriors stay in cache
 AVX512_KERNELS = ("SkylakeX", "Cooperlake", "SapphireRapids")
@@ -45,7 +45,7 @@ def accumulate(mixture: Mixture, frames: Array) -> Statistics:
 def counts_and_sums(mixture: Mixture, frames: Array) -> tuple[Array, Array]:
     """The statistics without the squares, which adapting means does not need, in float32."""
     counts, sums, _, _ = _moments(mixture, frames, 1)
-    return counts.astype(np.float32), (sums + counts[:, None] * mixture.centre).astype(np.float32, order="C")
+    return counts.astype(np.float32), _uncentred(counts, sums, mixture.centre)
 
 
 def _moments(mixture: Mixture, frames: Array, order: int) -> tuple[Array, Array, Array, float]:
@@ -62,13 +62,13 @@ def _moments(mixture: Mixture, frames: Array, order: int) -> tuple[Array, Array,
 def _shortlisted_terms(mixture: Shortlisted, frames: Array, kept: int) -> tuple[Array, float]:
     """As `_weighted_terms`, but in float32."""
     wanted, log_likelihood = np.append(np.arange(kept), 2 * frames.shape[1]), 0.0
-    totals = np.zeros((kept + 1, len(mixture.weights)), np.float32)
+    totals = np.zeros((len(mixture.weights), kept + 1), np.float32)
     for start in range(0, len(frames), SHORTLIST_BLOCK):
         terms = mixture.expand(frames[start : start + SHORTLIST_BLOCK])
         posteriors = mixture.member_densities(terms, chosen := mixture.choose(terms))
         log_likelihood += _normalise(posteriors)
         mixture.add_terms(terms, chosen, posteriors, wanted, totals)
-    return totals, log_likelihood
+    return totals.T, log_likelihood
 
 
 @cache
@@ -100,6 +100,15 @@ def _weighted_terms(terms: Array, natural: Array, kept: int, step: int) -> tuple
         for i in range(len(flat)):
             totals[i] += flat[i]
     return totals.reshape(partial.shape), log_likelihood
+
+
+@compiled()
+def _uncentred(counts: Array, sums: Array, centre: Array) -> Array:
+    found = np.empty(sums.shape, np.float32)
+    for g in range(len(counts)):
+        for d in range(len(centre)):
+            found[g, d] = sums[g, d] + counts[g] * centre[d]
+    return found
 
 
 @kernel
