@@ -36,3 +36,18 @@ def test_the_copy_has_integer_weights_the_same_front_end_and_nearly_the_same_vec
     assert fast.front_end == exact.front_end
     samples = (0.1 * rng.standard_normal(32000) * np.sin(np.arange(32000) / 900)).astype(np.float32)
     np.testing.assert_allclose(fast.embed(samples, 30), exact.embed(samples, 30), rtol=0.05)
+
+
+def test_a_network_that_cannot_be_quantised_is_named_and_leaves_the_earlier_copy(locutor, tiny, tmp_path):
+    old = onnx.load(source := convolutional_network(tmp_path / "exact.onnx"))
+    old.opset_import[0].version = 11
+    onnx.save(old, tmp_path / "old.onnx")
+    tiny_network(tmp_path / "linear.onnx")
+    (out := tmp_path / "out.onnx").write_text("earlier")
+    with chdir(tmp_path):
+        locutor("quantise", tiny, "--model", source, "--out", "fast.onnx")
+        for name, cause in {"old": "opset 11", "linear": "no convolutions", "fast": "quantised already"}.items():
+            message = locutor("quantise", tiny, "--model", f"{name}.onnx", "--out", out, "--replace", status=2).err
+            assert f"{name}.onnx: " in message
+            assert cause in message
+    assert out.read_text() == "earlier"

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.special import logsumexp, softmax
@@ -84,13 +86,21 @@ def test_a_mask_or_a_long_list_of_best_gaussians_meets_them_all(ubm, frames, rng
         np.testing.assert_array_equal(quick.gaussians, whole.gaussians)
 
 
-def test_a_mixture_without_families_is_evaluated_whole(ubm, rng):
-    def part(rows):
-        return Mixture(ubm.weights[rows] / ubm.weights[rows].sum(), ubm.means[rows], ubm.variances[rows])
+def test_a_changed_mixture_that_has_no_families_is_evaluated_whole(ubm, frames, rng):
+    quick = shortlisted(ubm)
+    assert quick.has_families
+    for rows in (rng.permutation(512), np.arange(16), np.r_[:512, :88]):
+        changed = replace(quick, **{name: array[rows] for name, array in ubm.arrays().items()})
+        assert not changed.has_families
+        np.testing.assert_allclose(
+            accumulate(changed, frames[:100]).counts, plain.accumulate(changed, frames[:100]).counts, atol=1e-3
+        )
 
-    assert isinstance(shortlisted(ubm), Shortlisted)
-    for rows in (rng.permutation(512), np.arange(256), np.r_[:512, :88]):
-        assert not isinstance(shortlisted(part(rows)), Shortlisted)
+
+def test_a_gaussian_that_no_frame_met_can_still_be_divided_by_its_count(ubm, frames):
+    counts, sums = counts_and_sums(shortlisted(ubm), frames[:1])
+    unmet = np.isinf(listed_densities(shortlisted(ubm), frames[:1])[0])
+    np.testing.assert_allclose((sums / counts[:, None])[unmet], ubm.means[unmet], rtol=1e-5)
 
 
 def test_the_option_decides(ubm):

@@ -44,3 +44,8 @@ def test_a_written_table_gives_back_awkward_ids_and_the_very_same_numbers(tmp_pa
     write_score_table(tmp_path / "out", table := read_side_by_side([tmp_path / "in"]), ["score"])
     assert table.listed.models == ['a "b"', "x"]
     assert listed(read_score_file(tmp_path / "out")) == listed(read_score_file(tmp_path / "in"))
+
+
+def test_a_column_that_is_passed_over_may_not_be_missing_either(tmp_path):
+    with pytest.raises(Refusal, match="line 52"):
+        read_score_file(written(tmp_path / "scores", "x {} {} {}\n", "note model test score\n", " a b 1\n"))

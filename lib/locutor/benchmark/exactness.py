@@ -34,6 +34,7 @@ TABLE = Path("results/exactness.tsv")
 WHOLE = {"ubm": {"shortlist": False}}
 SMALL = {"ubm": {"gaussians": 128}}  # since the plain formulas are slow
 MASKED = {**SMALL, **LOG_BANDS, "enhance": "berouti"}
+RAW = {**SMALL, "features": "frequency-filtered", "normalise": "none"}
 WHITE = [{"method": "white", "snr_db": 15}]
 SHORT_WHITE = [{"method": "crop", "seconds": 2}, *WHITE]
 ONLY_TRIALS = {"pipeline.scoring.DENSE": np.inf}  # and not every pair
@@ -45,6 +46,7 @@ FLOAT64_GMM = {
 }
 FLOAT64_SUBSPACE = {"subspace.factors.Subspace.factors": plain.factors, "subspace.factors.improve": plain.improve}
 EXACT_CDF = {"methods.scorers.masked.Bounded.score": plain.masked_scores, **ONLY_TRIALS}
+OWN_PMC = {"methods.scorers.noise.CombiningScorer.score": plain.pmc_scores}
 
 
 @dataclass(frozen=True)
@@ -77,12 +79,13 @@ CHECKS = [
         EXACT_CDF,
         SHORT_WHITE,
     ),
-    Check(
-        "speakers follow the UBM's combination",
-        "log-normal PMC, 128 Gaussians, white noise at 15 dB",
-        {**SMALL, "features": "frequency-filtered", "normalise": "none", "scorer": "pmc"},
-        {"methods.scorers.noise.Pmc.score": plain.pmc_scores},
-        WHITE,
+    *(
+        Check(shortcut, f"{name}, 128 Gaussians, white noise at 15 dB", {**RAW, "scorer": scorer}, OWN_PMC, WHITE)
+        for shortcut, name, scorer in (
+            ("shared variances", "log-normal PMC", "pmc"),
+            ("those, and linear means", "log-normal PMC", {"method": "pmc", "speaker_means": "linear"}),
+            ("those, and linear means", "data-driven PMC", {"method": "iterative-pmc", "iterations": 0}),
+        )
     ),
 ]
 

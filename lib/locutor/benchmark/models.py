@@ -37,7 +37,9 @@ def mapped(path: Path) -> Array:
     return np.asarray(np.load(path, mmap_mode="c"))
 
 
-def both_ways(kaldi: Kaldi, work: Callable[[Mixture], None], answer: Callable[[], Array]) -> list[Contestant]:
+def with_and_without_shortlist(
+    kaldi: Kaldi, work: Callable[[Mixture], None], answer: Callable[[], Array]
+) -> list[Contestant]:
     """Our work from the UBM's file: with the shortlist, as by default, and with every Gaussian."""
     runs = lambda: work(shortlisted(kaldi.read_mixture("ubm"))), lambda: work(kaldi.read_mixture("ubm"))
     return [Contestant(run, lambda _: answer()) for run in runs]
@@ -70,8 +72,8 @@ def ubm_iteration(kaldi: Kaldi, size: Size) -> Race:
         "Kaldi": kaldi.contestant(script, lambda: moved("ubm.next")),
     }
     work = f"one EM iteration, {sum(map(len, utterances)):,} frames, {size}"
-    ours, whole = both_ways(kaldi, iterate, lambda: moved("ubm.ours"))
-    return Race(f"ubm{size.suffix}", work, ours, peers, relative_error, 0.01, whole=whole)
+    ours, no_shortlist = with_and_without_shortlist(kaldi, iterate, lambda: moved("ubm.ours"))
+    return Race(f"ubm{size.suffix}", work, ours, peers, relative_error, 0.01, no_shortlist=no_shortlist)
 
 
 def scoring(kaldi: Kaldi, size: Size) -> Race:
@@ -106,8 +108,8 @@ def scoring(kaldi: Kaldi, size: Size) -> Race:
 
     peers = {"Kaldi": kaldi.contestant(f"{select} ark:best\n{likelihoods}", ratios)}
     work = f"50 x 50 ten-second trials, top 10, {size}"
-    ours, whole = both_ways(kaldi, score, lambda: np.loadtxt(folder / "our.ratios"))
-    return Race(f"scoring{size.suffix}", work, ours, peers, relative_error, 1e-3, whole=whole)
+    ours, no_shortlist = with_and_without_shortlist(kaldi, score, lambda: np.loadtxt(folder / "our.ratios"))
+    return Race(f"scoring{size.suffix}", work, ours, peers, relative_error, 1e-3, no_shortlist=no_shortlist)
 
 
 def ivectors(kaldi: Kaldi, size: Size) -> Iterator[Race]:
@@ -155,9 +157,11 @@ def ivectors(kaldi: Kaldi, size: Size) -> Iterator[Race]:
         return geometry(vectors("vectors"))
 
     work = f"{len(size.features)} ten-second utterances, rank {RANK}, {size}"
-    ours, whole = both_ways(kaldi, our_extraction, lambda: vectors("our.vectors")[:, 1:])
+    ours, no_shortlist = with_and_without_shortlist(kaldi, our_extraction, lambda: vectors("our.vectors")[:, 1:])
     theirs = kaldi.contestant(f"{posteriors}\n{extract.format('extractor')}", lambda: vectors("vectors")[:, 1:])
-    yield Race(f"ivector-extract{size.suffix}", work, ours, {"Kaldi": theirs}, relative_error, 0.1, whole=whole)
+    yield Race(
+        f"ivector-extract{size.suffix}", work, ours, {"Kaldi": theirs}, relative_error, 0.1, no_shortlist=no_shortlist
+    )
     ours = Contestant(our_training, lambda _: geometry(Subspace(mapped(folder / "next.npy")).factors(held)))
     yield Race(
         f"ivector-train{size.suffix}", work, ours, {"Kaldi": kaldi.contestant(train, trained)}, relative_error, 0.2

@@ -27,7 +27,7 @@ def embedding_races(kaldi: Kaldi, model: Path, paths: Sequence[Path]) -> Iterato
     import sherpa_onnx
 
     timed, others = paths[:: len(paths) // FILES][:FILES], paths[1 :: len(paths) // FILES]
-    quantise(model, kaldi.folder / "8-bit.onnx", (read_file(path)[0] for path in others))
+    quantise(model, kaldi.folder / "8-bit.onnx", [read_file(path)[0] for path in others])
     config = sherpa_onnx.SpeakerEmbeddingExtractorConfig(model=str(model), num_threads=1)
     extractor = sherpa_onnx.SpeakerEmbeddingExtractor(config)
 
@@ -43,7 +43,8 @@ def embedding_races(kaldi: Kaldi, model: Path, paths: Sequence[Path]) -> Iterato
         ours = _contestant(SpeakerNetwork.open(path), timed)
         if (departure := _departure(ours.run(), reference)) > tolerance:
             raise AssertionError(f"{stage}: the vectors depart from the reference by {departure}, beyond {tolerance}.")
-        yield Race(stage, f"{FILES} ten-second WAV files, {model.stem}", ours, peers, _departure, 0.25)
+        work = f"{FILES} ten-second WAV files, {model.stem}" + ", in 8 bits on our side alone" * (path != model)
+        yield Race(stage, work, ours, peers, _departure, 0.25)
 
 
 def _contestant(network: SpeakerNetwork, paths: Sequence[Path]) -> Contestant:

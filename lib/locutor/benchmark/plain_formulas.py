@@ -11,11 +11,12 @@ from locutor.features.cepstra import log_energies
 from locutor.gmm.log_bands import Noise
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.pmc import LogNormal
+from locutor.gmm.sampled_pmc import Sampled
 from locutor.gmm.statistics import Statistics
 from locutor.methods.facts import Observation
 from locutor.methods.scorers.gmm import Map
 from locutor.methods.scorers.masked import Bounded
-from locutor.methods.scorers.noise import Pmc
+from locutor.methods.scorers.noise import CombiningScorer
 from locutor.missing.evidence import CERTAIN, Evidence
 from locutor.subspace.factors import RIDGE, Centred, Subspace
 
@@ -60,11 +61,13 @@ def map_scores(scorer: Map, enrolled: Arrays, tests: Sequence[Observation], ubm:
     return np.column_stack([ratios(mixtures, test["frames"], scorer.top) for test in tests])
 
 
-def pmc_scores(scorer: Pmc, enrolled: Arrays, tests: Sequence[Observation], pmc: LogNormal) -> Array:
+def pmc_scores(
+    scorer: CombiningScorer, enrolled: Arrays, tests: Sequence[Observation], pmc: LogNormal | Sampled
+) -> Array:
     """Each speaker's model is combined with the noise by itself, variances included."""
     model, scores = pmc.model, []
     speakers = [
-        LogNormal(replace(model, ubm=replace(model.ubm, means=means), bands=replace(model.bands, means=bands)))
+        replace(pmc, model=replace(model, ubm=replace(model.ubm, means=means), bands=replace(model.bands, means=bands)))
         for means in enrolled["means"]
         for bands in [model.bands.means + model.by_order(means - model.ubm.means)[:, 0] @ model.inverse]
     ]

@@ -3,9 +3,10 @@
 import csv
 import os
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -37,12 +38,14 @@ class Race:
     disagreement: Callable[[Array, Array], float]  # of our answer with a peer's
     tolerance: float
     cores: int = 1  # to which both sides are confined
-    whole: Contestant | None = None  # ours without its shortlist, which is then the one that must agree with the peers
+    no_shortlist: Contestant | None = (
+        None  # ours without its shortlist, which is then the one that must agree with the peers
+    )
 
     def run(self) -> dict[str, Any]:
         """A row of the table, against the fastest peer. Nothing is timed unless all the answers agree."""
         mine = self.ours.answer(self.ours.run())
-        exact = self.whole.answer(self.whole.run()) if self.whole else mine
+        exact = self.no_shortlist.answer(self.no_shortlist.run()) if self.no_shortlist else mine
         gaps = {name: self.disagreement(exact, peer.answer(peer.run())) for name, peer in self.peers.items()}
         if not all(gap <= self.tolerance for gap in gaps.values()):
             raise AssertionError(f"{self.stage}: the answers differ by {gaps}, beyond {self.tolerance}.")
@@ -50,7 +53,7 @@ class Race:
             raise AssertionError(f"{self.stage}: the shortlist moves the answer by {departure}.")
         with _confined(self.cores):
             theirs, ours = {name: best_seconds(peer) for name, peer in self.peers.items()}, best_seconds(self.ours)
-            whole = self.whole and best_seconds(self.whole)
+            no_shortlist = self.no_shortlist and best_seconds(self.no_shortlist)
         fastest = min(theirs, key=theirs.__getitem__)
         return {
             "stage": self.stage,
@@ -61,8 +64,8 @@ class Race:
             "other_peers": "; ".join(f"{name} {s / ours:.1f}x" for name, s in theirs.items() if name != fastest),
             "disagreement": f"{max(gaps.values()):.2g}",
             "tolerance": f"{self.tolerance:g}",
-            "ratio_without_shortlist": f"{theirs[fastest] / whole:.2f}" if whole else "",
-            "shortlist_change": f"{departure:.2g}" if whole else "",
+            "ratio_without_shortlist": f"{theirs[fastest] / no_shortlist:.2f}" if no_shortlist else "",
+            "shortlist_change": f"{departure:.2g}" if no_shortlist else "",
             "work": self.work,
         }
 
@@ -71,14 +74,22 @@ class Race:
 def _confined(cores: int) -> Iterator[None]:
     """Some peers start threads whatever they are told."""
     allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, sorted(allowed)[:cores])
+
+    def confine(chosen: Iterable[int]) -> None:
+        for thread in Path("/proc/self/task").iterdir():
+            with suppress(ProcessLookupError):
+                os.sched_setaffinity(int(thread.name), chosen)
+
+    confine(sorted(allowed)[:cores])
     try:
         yield
     finally:
-        os.sched_setaffinity(0, allowed)
+        confine(allowed)
 
 
+@lru_cache(4)
 def best_seconds(contestant: Contestant) -> float:
+    """A peer of two races in a row is timed once."""
     times: list[float] = []
     while len(times) < RUNS and sum(times) < ENOUGH_SECONDS:
         start = time.perf_counter()

@@ -66,7 +66,7 @@ def races(config: Config, corpus: Corpus, kaldi: Kaldi) -> Iterator[Race]:
     yield from model_races(kaldi, Size("-large", 2048, LARGE, paths[:400]))
     if "NUMBA_CPU_NAME" not in os.environ:  # ONNX Runtime cannot be confined
         yield from embedding_races(kaldi, network_file(config.model or DEFAULT_MODEL), paths)
-    yield trial_files.vector_scoring(kaldi)
+    yield from trial_files.vector_scoring(kaldi)
     yield trial_files.evaluation(kaldi.folder)
     yield signals.equal_error_rate()
     yield signals.enhancement(paths)

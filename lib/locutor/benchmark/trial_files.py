@@ -1,5 +1,7 @@
 """The races that go from a list of trials to a result: scoring pairs of vectors, and evaluating scores."""
 
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import kaldiio
@@ -7,15 +9,17 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_curve
 
-from locutor.arrays import Array
+from locutor.arrays import Array, take
 from locutor.benchmark.kaldi import Kaldi
 from locutor.benchmark.race import Contestant, Race, relative_error
 from locutor.io.score_keys import read_scored
 from locutor.io.score_tables import ScoreTable, write_score_table
-from locutor.io.trial_lists import read_trial_list
+from locutor.io.trial_lists import TrialList, read_trial_list
 from locutor.io.vectors import read_vectors
+from locutor.methods.scorers.vector import TwoCovariance
 from locutor.metrics.detection import roc
 from locutor.metrics.settings import MetricSettings
+from locutor.pipeline.scoring import Scoring
 from locutor.seeds import generator
 from locutor.subspace.plda import train_plda
 
@@ -34,8 +38,11 @@ def write_lines(path: Path, *columns: Array) -> None:
     pd.DataFrame(dict(enumerate(columns))).to_csv(path, sep=" ", header=False, index=False, float_format="%.6f")
 
 
-def vector_scoring(kaldi: Kaldi) -> Race:
-    """Both sides get the same PLDA, and simulated vectors in one archive. Neither normalises their lengths."""
+def vector_scoring(kaldi: Kaldi) -> Iterator[Race]:
+    """Both sides get the same PLDA, and simulated vectors in one archive. Neither normalises their lengths.
+
+    The library holds all the vectors at once. A stage streams its tests, and whitens a model anew for each trial.
+    """
     rng, folder, (ids, speakers) = generator("benchmark"), kaldi.folder, celebrity_ids(RECORDINGS)
     voices = rng.standard_normal((SPEAKERS, DIMENSIONS), np.float32)
     vectors = (voices[speakers] + 2 * rng.standard_normal((RECORDINGS, DIMENSIONS), np.float32)) / DIMENSIONS**0.5
@@ -45,11 +52,21 @@ def vector_scoring(kaldi: Kaldi) -> Race:
     pairs = np.divmod(np.sort(rng.choice(RECORDINGS**2, PAIRS, replace=False)), RECORDINGS)
     write_lines(folder / "pairs", *(ids[side] for side in pairs))
 
-    def ours() -> None:
-        listed, table = read_trial_list(folder / "pairs"), read_vectors(folder / "vectors.ark")
-        means, tests = table.take(listed.models), table.take(listed.tests)
-        scores = plda.log_ratios(means, np.ones(len(means)), tests, listed.test_index, listed.model_index)
-        write_score_table(folder / "our.scores", ScoreTable(scores[:, None], None, listed), ["score"])
+    def scored_by(score: Callable[[Array, Array, TrialList], Array]) -> Contestant:
+        def run() -> None:
+            listed, table = read_trial_list(folder / "pairs"), read_vectors(folder / "vectors.ark")
+            scores = score(table.take(listed.models), table.take(listed.tests), listed)
+            write_score_table(folder / "our.scores", ScoreTable(scores[:, None], None, listed), ["score"])
+
+        return Contestant(run, lambda _: written("our.scores"))
+
+    def library(means: Array, tests: Array, listed: TrialList) -> Array:
+        return plda.log_ratios(means, np.ones(len(means)), tests, listed.test_index, listed.model_index)
+
+    def scorer(means: Array, tests: Array, listed: TrialList) -> Array:
+        gather = partial(take, {"means": means, "counts": np.ones(len(means))})
+        scoring = Scoring(TwoCovariance(length_norm=False), plda.arrays())
+        return scoring.trials(gather, ({"vector": each} for each in tests), listed.model_index, listed.test_index)
 
     def written(name: str) -> Array:
         return pd.read_csv(folder / name, sep=r"\s+", header=None, skiprows=int(name == "our.scores"))[2].to_numpy()
@@ -57,7 +74,8 @@ def vector_scoring(kaldi: Kaldi) -> Race:
     script = "ivector-plda-scoring --normalize-length=false plda ark:vectors.ark ark:vectors.ark pairs their.scores"
     peers = {"Kaldi": kaldi.contestant(script, lambda: written("their.scores"))}
     work = f"{PAIRS:,} pairs of {RECORDINGS:,} simulated vectors of {DIMENSIONS} numbers, by PLDA"
-    return Race("vector-scoring", work, Contestant(ours, lambda _: written("our.scores")), peers, relative_error, 1e-4)
+    yield Race("vector-scoring", f"{work}, in the library", scored_by(library), peers, relative_error, 1e-4)
+    yield Race("vector-scoring-streamed", f"{work}, as a stage does", scored_by(scorer), peers, relative_error, 1e-4)
 
 
 def write_scored_trials(folder: Path, count: int) -> None:

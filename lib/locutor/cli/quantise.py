@@ -8,11 +8,13 @@ from typer import Argument, Option
 from locutor.cli.outputs import check_outputs
 from locutor.errors import Refusal, unknown
 
-SHOWN, CHECKED = 40, 10  # utterances that set the ranges, and others on which both networks are compared
+RECORDINGS = 50
 
 
 def quantise(
-    corpus: Annotated[Path, Argument(help="A folder or manifest. Only its background speakers are heard.")],
+    corpus: Annotated[
+        Path, Argument(help="A folder or manifest. If it has the role `background`, only that is heard.")
+    ],
     out: Annotated[Path, Option(help="The ONNX file to write.")],
     model: Annotated[str, Option(metavar="PATH", help="An ONNX file or a hub name.")] = "campplus",
     front_end: Annotated[str, Option(help="3d-speaker or wespeaker, if the file does not say.")] = "auto",
@@ -26,25 +28,22 @@ def quantise(
     Example:
       locutor quantise my/speech --out fast.onnx && locutor run --config corpus=my/speech model=fast.onnx
     """
-    import numpy as np
     import soxr
 
-    from locutor.corpus.speech import read_corpus
+    from locutor.corpus.load import load_corpus
+    from locutor.corpus.settings import CorpusSettings
     from locutor.embedding import quantising
     from locutor.embedding.front_ends import FRONT_ENDS, RATE
-    from locutor.embedding.network import SpeakerNetwork
     from locutor.io.audio import read
     from locutor.io.network_files import network_file
     from locutor.seeds import generator
-    from locutor.subspace.projections import unit_length
 
     if front_end not in (choices := ["auto", *FRONT_ENDS]):
         raise Refusal(f"--front-end: {unknown('front end', front_end, choices)}")
     check_outputs([(out, [".onnx"])], [corpus, source := network_file(model)], replace)
-    background = read_corpus(corpus).background
-    chosen = generator("quantise").permutation(len(background))[: SHOWN + CHECKED]
-    signals = [soxr.resample(*read(background[index]), RATE)[: 30 * RATE] for index in chosen]
-    quantising.quantise(source, out, signals[:SHOWN], front_end)
-    networks = (SpeakerNetwork.open(path, front_end) for path in (source, out))
-    exact, quick = (unit_length(np.array([each.embed(x, 30) for x in signals[-CHECKED:]])) for each in networks)
-    print(f"Wrote {out}. Its vectors have a cosine of {np.vecdot(exact, quick).min():.3f} or more to the exact ones.")
+    every = load_corpus(CorpusSettings(corpus=str(corpus)), Path("data"), Path("exp/corpus")).utterances.values()
+    heard = [each for each in every if each.role == "background"] or list(every)
+    chosen = generator("quantise").permutation(len(heard))[:RECORDINGS]
+    signals = [soxr.resample(*read(heard[index]), RATE)[: 30 * RATE] for index in chosen]
+    cosine = quantising.quantise(source, out, signals, front_end)
+    print(f"Wrote {out}. On other recordings, its vectors had a cosine of {cosine:.3f} or more to the exact ones.")

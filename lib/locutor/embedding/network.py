@@ -101,5 +101,5 @@ def _family(path: Path, session: Any) -> str:
     evidence = f"It comes from '{stated}'" if stated else f"It has the input '{ports[0]}' and the output '{ports[1]}'"
     raise Refusal(
         f"{path}: the front end of this network is unknown. {evidence}. If it was trained on the features of "
-        f"{' or '.join(FRONT_ENDS)}, set `vector.front_end` to that name."
+        f"{' or '.join(FRONT_ENDS)}, set `vector.front_end`, or --front-end for `quantise`, to that name."
     )

@@ -40,7 +40,7 @@ def select_best(log_densities: Array, top: int) -> Selection:
 
 def select_gaussians(ubm: Mixture, frames: Array, top: int, mask: Array | None = None) -> Selection:
     """A mask changes which Gaussians are near, so it leaves no use for a shortlist."""
-    if isinstance(ubm, Shortlisted) and mask is None and top <= SHORTLISTED_TOP:
+    if isinstance(ubm, Shortlisted) and mask is None and top <= SHORTLISTED_TOP and ubm.has_families:
         parts = [_from_shortlist(ubm, frames[b], top) for b in _blocks(len(frames), SHORTLIST_BLOCK)]
     else:
         blocks = _blocks(len(frames), SELECTION_BLOCK)

@@ -19,7 +19,7 @@ from locutor.lanes import WIDTH
 from locutor.seeds import generator
 
 FEWEST_GAUSSIANS = 512  # a smaller mixture is as quick to evaluate whole
-MOST_MISSED = 0.02  # of the mixture's own draws. A mixture that was grown by doubling misses about 0.004
+MOST_MISSED = 0.02  # the share of draws whose shortlist may lack their Gaussian. With true families it is 0.004
 TEST_DRAWS = 2048
 FAINT = np.float32(1e-4)  # a family with a smaller posterior adds nothing to the statistics
 SHORTLIST_BLOCK = 1024  # frames whose cells stay in cache
@@ -27,7 +27,18 @@ SHORTLIST_BLOCK = 1024  # frames whose cells stay in cache
 
 @dataclass(frozen=True)
 class Shortlisted(Mixture):
-    """A mixture whose statistics and best Gaussians come from each frame's shortlist."""
+    """A mixture whose statistics and best Gaussians come from each frame's shortlist, if it `has_families`."""
+
+    @cached_property
+    def has_families(self) -> bool:
+        """Whether shortlists are quicker, and hold the Gaussians that draws from the mixture came from."""
+        size, rng = len(self.weights), generator("shortlist")
+        if size < FEWEST_GAUSSIANS or size.bit_count() != 1:
+            return False
+        sources = rng.choice(size, TEST_DRAWS, p=self.weights / self.weights.sum())
+        noise = rng.standard_normal((TEST_DRAWS, self.means.shape[1]), np.float32)
+        chosen = self.choose(self.expand(self.means[sources] + self.deviations[sources] * noise))
+        return bool(1 - (chosen == sources % (size // WIDTH)).any(axis=0).mean() <= MOST_MISSED)
 
     @cached_property
     def families(self) -> Mixture:
@@ -59,17 +70,8 @@ class Shortlisted(Mixture):
         _add_terms(terms, chosen, posteriors, wanted, totals.reshape(WIDTH, -1, len(wanted)))
 
 
-def shortlisted(mixture: Mixture) -> Mixture:
-    """With shortlists if they are quicker, and find the Gaussians that draws from the mixture came from."""
-    size = len(mixture.weights)
-    if size < FEWEST_GAUSSIANS or size.bit_count() != 1:
-        return mixture
-    quick, rng = Shortlisted(**mixture.arrays()), generator("shortlist")
-    sources = rng.choice(size, TEST_DRAWS, p=mixture.weights / mixture.weights.sum())
-    noise = rng.standard_normal((TEST_DRAWS, mixture.means.shape[1]), np.float32)
-    chosen = quick.choose(quick.expand(mixture.means[sources] + mixture.deviations[sources] * noise))
-    found = (chosen == sources % (size // WIDTH)).any(axis=0)
-    return quick if 1 - found.mean() <= MOST_MISSED else mixture
+def shortlisted(mixture: Mixture) -> Shortlisted:
+    return Shortlisted(**mixture.arrays())
 
 
 @kernel

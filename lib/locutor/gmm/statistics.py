@@ -14,6 +14,7 @@ from locutor.kernels import compiled, fast_exp, kernel, largest
 
 BLOCK = 256  # frames whose posteriors stay in cache
 AVX512_KERNELS = ("SkylakeX", "Cooperlake", "SapphireRapids")
+LEAST_COUNT = 1e-13  # about what a negligible Gaussian gets
 NEGLIGIBLE = np.float32(-30)  # nats below the best Gaussian; smaller posteriors would become slow denormal numbers
 
 
@@ -43,15 +44,18 @@ def accumulate(mixture: Mixture, frames: Array) -> Statistics:
 
 
 def counts_and_sums(mixture: Mixture, frames: Array) -> tuple[Array, Array]:
-    """The statistics without the squares, which adapting means does not need, in float32."""
+    """The statistics without the squares, which adapting means does not need, in float32. No count is 0."""
     counts, sums, _, _ = _moments(mixture, frames, 1)
-    return counts.astype(np.float32), _uncentred(counts, sums, mixture.centre)
+    counts, sums = counts.astype(np.float32), _uncentred(counts, sums, mixture.centre)
+    unmet = np.flatnonzero(counts == 0)  # by any shortlist
+    counts[unmet], sums[unmet] = LEAST_COUNT, LEAST_COUNT * mixture.means[unmet]
+    return counts, sums
 
 
 def _moments(mixture: Mixture, frames: Array, order: int) -> tuple[Array, Array, Array, float]:
     """Counts, sums, and for `order` 2 squares, about the mixture's centre; then the log-likelihood."""
     dimensions = frames.shape[1]
-    if isinstance(mixture, Shortlisted):
+    if isinstance(mixture, Shortlisted) and mixture.has_families:
         totals, log_likelihood = _shortlisted_terms(mixture, frames, order * dimensions)
     else:
         terms, natural = mixture.expand(frames), mixture.natural_transposed

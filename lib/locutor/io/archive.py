@@ -20,7 +20,7 @@ from locutor.arrays import Array
 from locutor.errors import Refusal
 from locutor.files import replacing
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 KINDS = {
     "locutor-system": "an exported system",
     "locutor-speakers": "a file of enrolled speakers",

@@ -42,13 +42,18 @@ def _numbers(column: Any) -> Array:
 
 
 def _parsed(file: Any, skipped: int, separator: str, width: int, kinds: Mapping[int, Any]) -> Iterator[Any]:
-    names, types = list(map(str, range(width))), {str(at): kind for at, kind in kinds.items()}
-    return csv.open_csv(
+    names, types = list(map(str, range(width))), {str(at): kinds.get(at, pa.string()) for at in range(width)}
+    reader = csv.open_csv(
         file,
         csv.ReadOptions(use_threads=False, block_size=BLOCK_BYTES, skip_rows=skipped, column_names=names),
         csv.ParseOptions(delimiter=separator, quote_char=False),
-        csv.ConvertOptions(column_types=types, include_columns=list(types), null_values=[]),
+        csv.ConvertOptions(column_types=types, null_values=[]),
     )
+    for batch in reader:
+        passed_over = (batch[at] for at in range(width) if at not in kinds)
+        if separator == " " and any(compute.min(compute.binary_length(x)).as_py() == 0 for x in passed_over):
+            raise ValueError("two spaces are one separator")
+        yield batch.select(list(kinds))
 
 
 def _split(file: Any, skipped: int, width: int, kinds: Mapping[int, Any]) -> Iterator[Any]:

@@ -89,8 +89,8 @@ def _turns(scores: Array, kind: Array) -> Array:
     """After how many of the sorted trials the ROC may change direction. Tied scores are never parted."""
     changes = np.flatnonzero(kind[1:] != kind[:-1]) + 1
     tied, rising = scores[changes] == scores[changes - 1], scores[::-1]
-    around = (len(scores) - np.searchsorted(rising, scores[changes[tied]], side) for side in ("left", "right"))
-    turns = np.unique(np.concatenate([changes[~tied], *around, [len(scores)]]))
+    tie_edges = (len(scores) - np.searchsorted(rising, scores[changes[tied]], side) for side in ("left", "right"))
+    turns = np.unique(np.concatenate([changes[~tied], *tie_edges, [len(scores)]]))
     return turns[turns > 0]
 
 

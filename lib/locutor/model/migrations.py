@@ -34,9 +34,9 @@ NARROW_CALIBRATION = (
 
 
 def current_system(saved: Content, version: int) -> Content:
-    for migrate in (_from_format_1, _from_format_2)[version - 1 :]:
+    for migrate in (_from_format_1, _from_format_2, _from_format_3)[version - 1 :]:
         saved = migrate(saved)
-    return saved | {"bands": [band | {"settings": _with_gained_options(band["settings"])} for band in saved["bands"]]}
+    return saved
 
 
 def current_speakers(saved: Content, version: int) -> Content:
@@ -59,6 +59,11 @@ def _from_format_1(saved: Content) -> Content:
 def _from_format_2(saved: Content) -> Content:
     """It could not be recalibrated, and held all of its cohort itself."""
     return saved | {"bands": [band | {"recalibration": None} for band in saved["bands"]], "kept_apart": []}
+
+
+def _from_format_3(saved: Content) -> Content:
+    """It lacked some options."""
+    return saved | {"bands": [band | {"settings": _with_gained_options(band["settings"])} for band in saved["bands"]]}
 
 
 def _with_gained_options(settings: Content) -> Content:

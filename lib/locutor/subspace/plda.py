@@ -10,7 +10,7 @@ from locutor.subspace.covariance import Covariance
 from locutor.subspace.projections import between_covariance, paired_products, speaker_means, wccn
 
 BLOCK = 256  # vectors that stay in cache
-MANY = 8  # vectors for each dimension
+REPAYING = 8  # vectors for each dimension, from which one matrix for all the steps is the quicker way
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Plda:
         slopes, of_speaker = self._coordinates(means, same * gains**2)
         tests, of_test = self._coordinates(tests, different - same)
         of_speaker = (np.log(same / different) @ directions)[kinds] - of_speaker[kinds, np.arange(len(kinds))]
-        slopes *= (same * gains).astype(slopes.dtype)[kinds if len(sizes) > 1 else 0]
+        slopes *= (same * gains).astype(slopes.dtype)[0 if len(sizes) == 1 else kinds]
         if test_index is None:
             return slopes @ tests.T + (of_speaker[:, None] + of_test[kinds]) / 2
         models = np.arange(len(means)) if model_index is None else model_index
@@ -66,7 +66,7 @@ class Plda:
     def _coordinates(self, vectors: Array, weights: Array) -> tuple[Array, Array]:
         """Whitened vectors along the axes of B, and sums of their squares under each row of `weights`."""
         size = vectors.shape[1]
-        many = len(vectors) > MANY * size  # which repay making one matrix of the steps, in the vectors' own precision
+        many = len(vectors) > REPAYING * size
         precision = np.result_type(vectors, np.float32) if many else np.float64
         matrix, weights = self._on_axes(np.eye(size)).astype(precision) if many else None, weights.astype(precision)
         found, squares = np.empty((len(vectors), weights.shape[1]), precision), np.empty((len(weights), len(vectors)))

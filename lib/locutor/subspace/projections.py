@@ -50,5 +50,5 @@ def lda(vectors: Array, speakers: Array, dimensions: int, shrinkage: float) -> A
 def paired_products(left: Array, right: Array, left_index: Array, right_index: Array) -> Array:
     """The inner product of each pair of rows."""
     size = max(GATHERED // left.shape[1], 1)
-    blocks = (slice(start, start + size) for start in range(0, len(left_index), size))
+    blocks = (slice(start, start + size) for start in range(0, len(left_index) or 1, size))
     return np.concatenate([np.vecdot(left[left_index[block]], right[right_index[block]]) for block in blocks])

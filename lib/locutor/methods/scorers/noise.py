@@ -158,5 +158,5 @@ class Jacobian(NoiseScorer):
         means = np.vstack([[band_ubm.ubm.means], enrolled["means"]])  # the UBM is adapted too, as the first model
         jacobians = Jacobians.at(band_ubm, means, references, self.alpha)
         adapted = (jacobians.adapt(test["noise_mean"]) for test in tests)
-        ubm, pairs = band_ubm.ubm, zip(adapted, tests, strict=True)
+        ubm, pairs = band_ubm.ubm, zip(adapted, tests, strict=True)  # one test would not repay a shortlist
         return np.column_stack([self._ratios(Mixture(ubm.weights, m[0], ubm.variances), m[1:], x) for m, x in pairs])
