@@ -56,8 +56,11 @@ def test_every_command_leaves_a_folder_full_of_a_users_files_unchanged(locutor, 
         f"{x} a.flac {outputs}" for x in ("enhance", "degrade") for outputs in ("b.wav", "c.wav --picture b.png")
     ]
     refused += [f"score {SYSTEM} speech trials --out my.system", "calibrate scores --key trials --out my.system"]
+    Path("my.onnx").write_text("mine")
+    before[tmp_path / "my.onnx"] = b"mine"
+    refused += [f"quantise speech --model {tiny_network(tmp_path / 'tiny.onnx')} --out my.onnx"]
     done = [
-        f"match a.flac a.flac --model {tiny_network(tmp_path / 'tiny.onnx')}",
+        "match a.flac a.flac --model tiny.onnx",
         "run",
         "clean --yes",
         "check speech",

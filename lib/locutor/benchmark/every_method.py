@@ -51,7 +51,7 @@ def system_with(slot: str, name: str, gaussians: int, options: Mapping[str, Any]
     }
     settings = companions.get(slot, {})
     settings |= {"mask": "negative-energy"} if "mask" in needs else {}
-    settings |= {"vector": {"method": "ivector", "rank": options.get("rank", 100)}} if "vector" in needs else {}
+    settings |= {"vector": {"method": "ivector", "rank": 2 * options.get("rank", 50)}} if "vector" in needs else {}
     settings |= LOG_BANDS if needs & {"log-bands", "basis"} else {}
     settings |= {"deltas": "none", "normalise": "none"} if name == "prosody" else {}
     settings |= {"rate": 8000} if name == "blind" else {}
