@@ -16,11 +16,12 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from locutor.benchmark.every_method import part_of
 from locutor.benchmark.race import write_table
 from locutor.benchmark.trial_files import write_lines, write_scored_trials
-from locutor.corpus.speech import read_corpus
+from locutor.corpus.speech import Speech, read_corpus
 from locutor.io.audio import read
-from locutor.io.utterance import Utterance, grouped
+from locutor.io.utterance import Utterance
 from locutor.seeds import generator
 
 TABLE = Path("results/command-costs.tsv")
@@ -50,6 +51,11 @@ def write_manifest(path: Path, roles: Roles) -> None:
         csv.writer(file, delimiter="\t").writerows([("utterance", "path", "speaker", "session", "sex", "role"), *rows])
 
 
+def roles_of(speech: Speech) -> Roles:
+    enrolled = [each for own in speech.enrolments.values() for each in own]
+    return {"background": speech.background, "enrol": enrolled, "test": speech.tests}
+
+
 def copied(roles: Roles, copies: int) -> Roles:
     """Each copy is the same audio under other speakers' names: right for timing, and meaningless for accuracy."""
     return {
@@ -74,12 +80,14 @@ def recipe_commands(folder: Path, roles: Roles) -> Iterator[Row]:
     yield timed(folder, "planning a sweep of 200 systems", "run", "-n", *one, "run=evaluate", sweep)
     shutil.rmtree(folder / "results")
     yield timed(folder, "the stages of that run", "clean", "--yes")
+    for name, what in (("tenth", "a tenth of the corpus"), ("1", "the corpus")):
+        shutil.rmtree(folder / "exp")
+        yield timed(folder, what, "check", f"{name}.tsv")
+        yield timed(folder, f"{what}, once checked", "features", f"features-{name}", "--config", f"corpus={name}.tsv")
     for size, what in ((1, "the corpus"), (10, "ten times the corpus")):
         shutil.rmtree(folder / "exp")
         corpus = "--config", f"corpus={size}.tsv"
-        yield timed(folder, what, "check", f"{size}.tsv")
-        yield timed(folder, f"GMM-UBM and eigenchannel on {what}, once checked", "run", *corpus, SYSTEMS)
-        yield timed(folder, f"{what}, after that run", "features", f"features-{size}", *corpus)
+        yield timed(folder, f"GMM-UBM and eigenchannel on {what}, from nothing", "run", *corpus, SYSTEMS)
     listed = "--config", "corpus=10.tsv", "run=evaluate", "trials=trials", "enrolment=enrolment"
     for models, trials in ((4000, 60_000), (40_000, 600_000)):
         write_sparse_trials(folder, copied(roles, 10), models, trials)
@@ -94,10 +102,7 @@ def recipe_commands(folder: Path, roles: Roles) -> Iterator[Row]:
 
 
 def system_commands(folder: Path, roles: Roles, model: str) -> Iterator[Row]:
-    """`export` takes minutes, so its smaller input is a tenth of the background speakers."""
-    speakers = list(grouped(roles["background"], "speaker").values())
-    write_manifest(folder / "tenth.tsv", {**roles, "background": [u for own in speakers[::10] for u in own]})
-    for name, what in (("tenth", "a tenth of the background"), ("1", "the corpus")):
+    for name, what in (("tenth", "a tenth of the corpus"), ("1", "the corpus")):
         yield timed(folder, f"the default system, {what}", "export", f"{name}.system", "--config", f"corpus={name}.tsv")
     yield timed(folder, "the network", "quantise", "1.tsv", "--model", model, "--out", "fast.onnx")
     own, rate = [read(u)[0] for u in roles["background"][:200]], read(roles["background"][0])[1]
@@ -130,11 +135,10 @@ def score_commands(folder: Path) -> Iterator[Row]:
 
 
 def main(folder: Path, corpus: str, model: str) -> None:
-    speech = read_corpus(corpus)
-    enrolled = [each for own in speech.enrolments.values() for each in own]
-    roles = {"background": speech.background, "enrol": enrolled, "test": speech.tests}
-    for size in (1, 10):
-        write_manifest(folder / f"{size}.tsv", copied(roles, size))
+    roles = roles_of(speech := read_corpus(corpus))
+    tenth = roles_of(part_of(speech, 10))
+    for name, own in {"tenth": tenth, "1": copied(roles, 1), "10": copied(roles, 10)}.items():
+        write_manifest(folder / f"{name}.tsv", own)
     rows = [timed(folder, "", word) for word in ("--help", "methods", "init")]
     rows += [*score_commands(folder), *recipe_commands(folder, roles)]
     write_table(TABLE, [*rows, *system_commands(folder, roles, str(Path(model).absolute()))])

@@ -7,6 +7,8 @@ from pathlib import Path
 import kaldiio
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 from sklearn.metrics import roc_curve
 
 from locutor.arrays import Array, take
@@ -35,7 +37,8 @@ def celebrity_ids(count: int) -> tuple[Array, Array]:
 
 
 def write_lines(path: Path, *columns: Array) -> None:
-    pd.DataFrame(dict(enumerate(columns))).to_csv(path, sep=" ", header=False, index=False, float_format="%.6f")
+    table = pa.table({str(number): column for number, column in enumerate(columns)})
+    csv.write_csv(table, path, csv.WriteOptions(include_header=False, delimiter=" ", quoting_style="none"))
 
 
 def vector_scoring(kaldi: Kaldi) -> Iterator[Race]:
@@ -86,12 +89,12 @@ def write_scored_trials(folder: Path, count: int) -> None:
     model, test = np.divmod(np.sort(rng.choice(MODELS * TESTS, count, replace=False)), TESTS)
     target, by_test, tests = owners[model] == speakers[test], np.argsort(test, kind="stable"), tests.astype(object)
     write_lines(folder / "key", models[model], tests[test], np.array(["nontarget", "target"], object)[1 * target])
-    scores = rng.standard_normal(count) + 3 * target
+    scores = (rng.standard_normal(count) + 3 * target).round(6)
     write_lines(folder / "scores", models[model[by_test]], tests[test[by_test]], scores[by_test])
 
 
 def evaluation(folder: Path) -> Race:
-    """The peer reads its files in three ways. A fourth, as categories, is far slower."""
+    """pandas reads as it does by default, since its Arrow engine and its categories make the whole job slower."""
     write_scored_trials(folder, TRIALS)
     settings = MetricSettings()
 
@@ -99,9 +102,9 @@ def evaluation(folder: Path) -> Race:
         curve = roc(*read_scored(folder / "scores", folder / "key").classes())
         return curve.eer(), curve.costs(settings).min()
 
-    def with_pandas(**options: object) -> tuple[float, float]:
+    def with_pandas() -> tuple[float, float]:
         scores, key = (
-            pd.read_csv(folder / name, sep=" ", names=["model", "test", last], **options)  # type: ignore[call-overload]
+            pd.read_csv(folder / name, sep=" ", names=["model", "test", last])
             for name, last in (("scores", "score"), ("key", "label"))
         )
         joined = key.merge(scores, on=["model", "test"])
@@ -109,10 +112,5 @@ def evaluation(folder: Path) -> Race:
         costs = settings.miss_weight * (1 - hits) + settings.false_alarm_weight * alarms
         return float(np.interp(0, alarms + hits - 1, alarms)), costs.min()
 
-    objects = dict.fromkeys(("model", "test", "label"), object)
-    peers = {
-        "pandas and scikit-learn": Contestant(with_pandas),
-        "the same, with Python's strings": Contestant(lambda: with_pandas(dtype=objects)),
-        "the same, with Arrow's reader": Contestant(lambda: with_pandas(engine="pyarrow")),
-    }
+    peers = {"pandas and scikit-learn": Contestant(with_pandas)}
     return Race("eval", "ten million simulated trials, scores and key", Contestant(ours), peers, relative_error, 1e-4)
