@@ -58,8 +58,7 @@ def train(
 ) -> TrainedSystem:
     """Train a system, given as a config's `system` or a preset's name, on the background speech alone."""
     settings = {"preset": system} if isinstance(system, str) else system or {}
-    enrolled = (each for own in speech.enrolments.values() for each in own)
-    utterances = {each.id: each for each in (*speech.background, *enrolled, *speech.tests)}
+    utterances = speech.utterances()
     defaults = corpus_defaults(utterances.values(), speech.synthetic)
     parsed = System.parse(layered(defaults.beneath([settings]), settings))
     used = slots_in_use(parsed)

@@ -17,3 +17,8 @@ def concatenate(parts: Sequence[Arrays]) -> Arrays:
 
 def take(arrays: Arrays, indices: Array | Sequence[int]) -> Arrays:
     return {name: array[indices] for name, array in arrays.items()}
+
+
+def slices(count: int, size: int) -> list[slice]:
+    """Consecutive runs of `size` among `count` rows. The last may be shorter."""
+    return [slice(start, start + size) for start in range(0, count, size)]

@@ -16,7 +16,7 @@ import numpy as np
 import soxr
 
 from locutor.arrays import Array
-from locutor.benchmark.scale import roles_of, write_manifest
+from locutor.benchmark.scale import write_manifest
 from locutor.benchmark.speech_check import RATE, Condition, hissing, mu_law
 from locutor.corpus.speech import Speech, read_corpus
 from locutor.errors import Refusal
@@ -141,7 +141,7 @@ def _one_session_manifest(speech: Speech, path: Path) -> Path:
     """Each background speaker keeps only their longest session."""
     sessions = (grouped(own, "session").values() for own in grouped(speech.background, "speaker").values())
     background = [each for own in sessions for each in max(own, key=lambda x: sum(u.seconds for u in x))]
-    write_manifest(path, {**roles_of(speech), "background": background})
+    write_manifest(path, {**speech.roles(), "background": background})
     return path
 
 

@@ -91,8 +91,7 @@ CHECKS = [
 
 
 def trial_scores(speech: Speech, settings: Mapping[str, Any], test: Any, replaced: Mapping[str, Any]) -> Array:
-    enrolled = (each for own in speech.enrolments.values() for each in own)
-    utterances, graph = {each.id: each for each in (*speech.background, *enrolled, *speech.tests)}, Graph()
+    utterances, graph = speech.utterances(), Graph()
     sets = protocol_sets(graph, utterances, Split.of(speech.background, speech.enrolments, speech.trials), ())
     condition = {"test": parse_methods(CORRUPTION, test, "test")} if test else {}
     scores = Evaluation([(Planner(graph, sets), sets[0])]).final_scores(System.parse(settings), condition)

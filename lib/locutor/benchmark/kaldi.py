@@ -7,7 +7,6 @@ import struct
 import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import kaldiio
@@ -53,10 +52,8 @@ class Kaldi:
     def contestant(self, script: str, answer: Callable[[], Array]) -> Contestant:
         """A script with a program on each line. What they take to start is left out, as Python's start is for us."""
         idle = "\n".join(f"{line.split()[0]} --help 2>/dev/null" for line in script.replace("\\\n", "").splitlines())
-        return Contestant(lambda: self.run(script), lambda _: answer(), cache(lambda: self._seconds_of(idle)))
-
-    def _seconds_of(self, script: str) -> float:
-        return best_seconds(Contestant(lambda: self.run(script)))
+        starting = Contestant(lambda: self.run(idle))
+        return Contestant(lambda: self.run(script), lambda _: answer(), lambda: best_seconds(starting))
 
     def write_plda(self, name: str, plda: Plda) -> None:
         transform = plda.whitening.times(np.eye(len(plda.mean))) @ plda.between.axes.T

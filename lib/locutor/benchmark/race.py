@@ -38,9 +38,7 @@ class Race:
     disagreement: Callable[[Array, Array], float]  # of our answer with a peer's
     tolerance: float
     cores: int = 1  # to which both sides are confined
-    no_shortlist: Contestant | None = (
-        None  # ours without its shortlist, which is then the one that must agree with the peers
-    )
+    no_shortlist: Contestant | None = None  # where we have one, this is what must agree with the peers
 
     def run(self) -> dict[str, Any]:
         """A row of the table, against the fastest peer. Nothing is timed unless all the answers agree."""

@@ -19,7 +19,7 @@ import soundfile
 from locutor.benchmark.every_method import part_of
 from locutor.benchmark.race import write_table
 from locutor.benchmark.trial_files import write_lines, write_scored_trials
-from locutor.corpus.speech import Speech, read_corpus
+from locutor.corpus.speech import read_corpus
 from locutor.io.audio import read
 from locutor.io.utterance import Utterance
 from locutor.seeds import generator
@@ -49,11 +49,6 @@ def write_manifest(path: Path, roles: Roles) -> None:
     rows = [(u.id, u.path, u.speaker, u.session, u.sex, role) for role, own in roles.items() for u in own]
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file, delimiter="\t").writerows([("utterance", "path", "speaker", "session", "sex", "role"), *rows])
-
-
-def roles_of(speech: Speech) -> Roles:
-    enrolled = [each for own in speech.enrolments.values() for each in own]
-    return {"background": speech.background, "enrol": enrolled, "test": speech.tests}
 
 
 def copied(roles: Roles, copies: int) -> Roles:
@@ -135,8 +130,8 @@ def score_commands(folder: Path) -> Iterator[Row]:
 
 
 def main(folder: Path, corpus: str, model: str) -> None:
-    roles = roles_of(speech := read_corpus(corpus))
-    tenth = roles_of(part_of(speech, 10))
+    speech = read_corpus(corpus)
+    roles, tenth = speech.roles(), part_of(speech, 10).roles()
     for name, own in {"tenth": tenth, "1": copied(roles, 1), "10": copied(roles, 10)}.items():
         write_manifest(folder / f"{name}.tsv", own)
     rows = [timed(folder, "", word) for word in ("--help", "methods", "init")]

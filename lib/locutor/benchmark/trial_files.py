@@ -6,7 +6,6 @@ from pathlib import Path
 
 import kaldiio
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 from sklearn.metrics import roc_curve
@@ -72,7 +71,7 @@ def vector_scoring(kaldi: Kaldi) -> Iterator[Race]:
         return scoring.trials(gather, ({"vector": each} for each in tests), listed.model_index, listed.test_index)
 
     def written(name: str) -> Array:
-        return pd.read_csv(folder / name, sep=r"\s+", header=None, skiprows=int(name == "our.scores"))[2].to_numpy()
+        return np.loadtxt(folder / name, usecols=2, skiprows=int(name == "our.scores"))
 
     script = "ivector-plda-scoring --normalize-length=false plda ark:vectors.ark ark:vectors.ark pairs their.scores"
     peers = {"Kaldi": kaldi.contestant(script, lambda: written("their.scores"))}
@@ -95,6 +94,8 @@ def write_scored_trials(folder: Path, count: int) -> None:
 
 def evaluation(folder: Path) -> Race:
     """pandas reads as it does by default, since its Arrow engine and its categories make the whole job slower."""
+    import pandas as pd
+
     write_scored_trials(folder, TRIALS)
     settings = MetricSettings()
 

@@ -25,6 +25,14 @@ class Speech:
     notes: tuple[str, ...]  # how the trials came about, and what makes them optimistic
     synthetic: bool = False
 
+    def roles(self) -> dict[str, Sequence[Utterance]]:
+        enrolled = [each for own in self.enrolments.values() for each in own]
+        return {"background": self.background, "enrol": enrolled, "test": self.tests}
+
+    def utterances(self) -> dict[str, Utterance]:
+        """Those of every role, by id."""
+        return {each.id: each for own in self.roles().values() for each in own}
+
     def classes(self, scores: Array) -> tuple[Array, Array]:
         """The target trials' scores and the non-target trials', from (enrolments, tests) scores."""
         listed = scores[self.trials.model_index, self.trials.test_index]

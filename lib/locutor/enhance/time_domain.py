@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 import scipy
 
-from locutor.arrays import Array
+from locutor.arrays import Array, slices
 from locutor.channel.level import SILENCE
 from locutor.enhance.minimum_statistics import minimum_statistics
 from locutor.enhance.resynthesis import refilter
@@ -52,7 +52,7 @@ def filter_in_time(samples: Array, rate: int, design: Design, taps: int) -> Arra
     def gains(power: Array, framing: Framing) -> Array:
         noise = minimum_statistics(power, framing.shift / rate)
         noisy = np.maximum(smooth(power, MEMORY), noise)  # so that the speech's covariance is never negative
-        blocks = (slice(start, start + BLOCK) for start in range(0, len(power), BLOCK))
+        blocks = slices(len(power), BLOCK)
         return np.concatenate([_responses(noisy[block], noise[block], design, taps) for block in blocks])
 
     return refilter(samples, rate, gains)

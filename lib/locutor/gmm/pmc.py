@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from locutor.arrays import Array
+from locutor.arrays import Array, slices
 from locutor.gmm.log_bands import BandUbm, Noise, speech_share, weigh
 from locutor.gmm.mixture import Mixture
 
@@ -120,7 +120,7 @@ class LogNormalSpeakers:
         noise_variances = _diagonals(noise.covariance)[:, None].astype(np.float32)
         energies = np.exp(noise.mean[:, None] + noise_variances / 2 - noise.log_gain, dtype=np.float32)
         noisy, relative = self.means.copy(), _relative(variances)
-        for part in (slice(start, start + BLOCK) for start in range(0, len(noisy), BLOCK)):
+        for part in slices(len(noisy), BLOCK):
             ratios = energies * self.bands[part, 0]  # of the noise to the speech
             shares = 1 / (1 + ratios)
             spread = 1 + shares**2 * relative[part] + (1 - shares) ** 2 * _relative(noise_variances)

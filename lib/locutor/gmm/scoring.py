@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from locutor import lanes
-from locutor.arrays import Array
+from locutor.arrays import Array, slices
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.ranking import best_rows
 from locutor.gmm.shortlist import SHORTLIST_BLOCK, Shortlisted
@@ -41,15 +41,11 @@ def select_best(log_densities: Array, top: int) -> Selection:
 def select_gaussians(ubm: Mixture, frames: Array, top: int, mask: Array | None = None) -> Selection:
     """A mask changes which Gaussians are near, so it leaves no use for a shortlist."""
     if isinstance(ubm, Shortlisted) and mask is None and top <= SHORTLISTED_TOP and ubm.has_families:
-        parts = [_from_shortlist(ubm, frames[b], top) for b in _blocks(len(frames), SHORTLIST_BLOCK)]
+        parts = [_from_shortlist(ubm, frames[b], top) for b in slices(len(frames), SHORTLIST_BLOCK)]
     else:
-        blocks = _blocks(len(frames), SELECTION_BLOCK)
+        blocks = slices(len(frames), SELECTION_BLOCK)
         parts = [select_best(ubm.log_densities(frames[b], None if mask is None else mask[b]), top) for b in blocks]
     return Selection(np.hstack([part.gaussians for part in parts]), np.hstack([part.log_posteriors for part in parts]))
-
-
-def _blocks(count: int, size: int) -> list[slice]:
-    return [slice(start, start + size) for start in range(0, count, size)]
 
 
 def _from_shortlist(ubm: Shortlisted, frames: Array, top: int) -> Selection:
@@ -91,7 +87,7 @@ def _joined(tests: Sequence[Array]) -> Iterator[list[tuple[int, slice]]]:
     """Runs of the tests' frames, in batches that reach the size of a block."""
     batch, frames = [], 0
     for number, test in enumerate(tests):
-        for run in _blocks(len(test), SCORING_BLOCK):
+        for run in slices(len(test), SCORING_BLOCK):
             batch.append((number, run))
             if (frames := frames + len(test[run])) >= SCORING_BLOCK:
                 yield batch

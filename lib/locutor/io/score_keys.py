@@ -63,7 +63,8 @@ def locate(wanted: TrialList, among: TrialList) -> Array:
         return np.arange(len(among.model_index))
     models, tests = _places(wanted.models, among.models), _places(wanted.tests, among.tests)
     models, tests = models[wanted.model_index], tests[wanted.test_index]
-    keys, known = models * len(among.tests) + tests, among.model_index * len(among.tests) + among.test_index
+    keys = pair_keys(models, tests, len(among.tests))
+    known = pair_keys(among.model_index, among.test_index, len(among.tests))
     found = np.minimum(np.searchsorted(known, keys), len(known) - 1)
     return np.where((models >= 0) & (tests >= 0) & (known[found] == keys), found, -1)
 

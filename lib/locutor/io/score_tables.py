@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from locutor.arrays import Array
+from locutor.arrays import Array, slices
 from locutor.errors import Refusal
 from locutor.files import replacing
 from locutor.io.score_files import read_score_file
@@ -16,7 +16,7 @@ from locutor.io.trial_columns import NONTARGET, SPOOF, TARGET, UNLABELLED
 from locutor.io.trial_lists import TrialList, in_order
 
 LINES_AT_ONCE = 100_000
-WORDS = [{NONTARGET: "nontarget", TARGET: "target", SPOOF: "spoof"}.get(label, "") for label in range(SPOOF + 1)]
+WORDS = {NONTARGET: "nontarget", TARGET: "target", SPOOF: "spoof"}
 NEEDS_QUOTES = re.compile(r'[\t\r\n"]')
 
 
@@ -53,12 +53,11 @@ def write_score_table(path: Path, table: ScoreTable, headings: Sequence[str]) ->
     if listed := table.listed:
         coded = {"model": (listed.models, listed.model_index), "test": (listed.tests, listed.test_index)}
     if table.labels is not None:
-        coded["label"] = WORDS, table.labels
+        coded["label"] = [WORDS.get(label, "") for label in range(SPOOF + 1)], table.labels
     cells = [(np.array(_quoted(words), object), index) for words, index in coded.values()]
     with replacing(path, private=False) as file:
         file.write("\t".join(_quoted([*coded, *headings])).encode() + b"\n")
-        for start in range(0, len(table.scores), LINES_AT_ONCE):
-            part = slice(start, start + LINES_AT_ONCE)
+        for part in slices(len(table.scores), LINES_AT_ONCE):
             named = (words[index[part]].tolist() for words, index in cells)
             numbers = (map(repr, column) for column in table.scores[part].T.tolist())
             file.write("\n".join(map("\t".join, zip(*named, *numbers, strict=True))).encode() + b"\n")

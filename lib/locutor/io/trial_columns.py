@@ -156,7 +156,7 @@ def _sided(tests: Coded, sides: Coded) -> Coded:
 def _without_commented(path: Path, columns: Columns) -> Columns:
     """With no header, `# x` is a trial of `x` that was commented out if other lines have `x`, and otherwise an id."""
     models, index = columns.models or ([], np.zeros(0, int))
-    if not (marked := [name for name in models if name[:1] == "#" and is_marked([name])]):
+    if not (marked := [name for name in models if is_marked([name])]):
         return columns
     known = set(models)
     commented = np.array([is_marked([name]) and name[1:].strip() in known for name in models])[index]
@@ -251,17 +251,17 @@ def _read_regular(
 
     (line, cells), roles = first, form.roles
     text = next(islice(lines(path), line - 1, None)).rstrip("\n")
-    marks = [mark for mark in ("\t", ";", ",", " ", None) if text.split(mark) == cells]
+    if len(cells) != len(roles):
+        return None
     kinds = {at: NUMBERS if role == "score" else CODED for at, role in enumerate(roles) if role in (*ROLES, "score")}
-    for separator in marks if len(cells) == len(roles) else ():
+    for separator in (mark for mark in ("\t", ";", ",", " ", None) if text.split(mark) == cells):
         with suppress(ValueError):
-            found = {
-                roles[at]: x for at, x in read_regular(path, line - 1, separator, len(roles), kinds, limit).items()
-            }
+            found = read_regular(path, line - 1, separator, len(roles), kinds, limit)
             break
     else:
         return None
-    scores, coded, plain = found.pop("score", None), found, SINGLE if separator == " " else PLAIN
+    coded = {roles[at]: column for at, column in found.items()}
+    scores, plain = coded.pop("score", None), SINGLE if separator == " " else PLAIN
     headings = dict(zip(roles, form.header, strict=False))
     for role, (words, _) in coded.items():
         if not all(map(plain.fullmatch, words)):

@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from locutor.arrays import Array
+from locutor.arrays import Array, slices
 from locutor.errors import Refusal
 from locutor.kernels import compiled
 from locutor.metrics.settings import MetricSettings
@@ -59,7 +59,7 @@ class Resamples:
         """The minCllr of each resample, with NaN as above."""
         ranked, totals = self._ranked(trials, scores)
         size = max(MOST_SEGMENTS // len(ranked[-1]), 1)
-        blocks = [slice(start, start + size) for start in range(0, totals.shape[1], size)]
+        blocks = slices(totals.shape[1], size)
         costs = [_hull_costs(self.draws[:, b].copy(), *ranked, np.maximum(totals[:, b], 1)) for b in blocks]
         return np.where(totals.all(axis=0), np.concatenate(costs), np.nan)
 

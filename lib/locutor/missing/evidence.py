@@ -15,7 +15,7 @@ from typing import Self
 import numba
 import numpy as np
 
-from locutor.arrays import Array
+from locutor.arrays import Array, slices
 from locutor.gmm.mixture import Mixture
 from locutor.gmm.scoring import SELECTION_BLOCK, Selection, select_best
 from locutor.kernels import kernel
@@ -55,7 +55,7 @@ class Evidence:
 
     def blocks(self) -> list["Evidence"]:
         """Runs of frames short enough for their densities to stay in cache."""
-        runs = (slice(start, start + SELECTION_BLOCK) for start in range(0, len(self.values), SELECTION_BLOCK))
+        runs = slices(len(self.values), SELECTION_BLOCK)
         return [Evidence(self.values[run], self.bounds[run], self.log_odds[run]) for run in runs]
 
 

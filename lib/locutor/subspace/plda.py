@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from locutor.arrays import Array, Arrays
+from locutor.arrays import Array, Arrays, slices
 from locutor.subspace.covariance import Covariance
 from locutor.subspace.projections import between_covariance, paired_products, speaker_means, wccn
 
@@ -70,7 +70,7 @@ class Plda:
         precision = np.result_type(vectors, np.float32) if many else np.float64
         matrix, weights = self._on_axes(np.eye(size)).astype(precision) if many else None, weights.astype(precision)
         found, squares = np.empty((len(vectors), weights.shape[1]), precision), np.empty((len(weights), len(vectors)))
-        for block in (slice(start, start + BLOCK) for start in range(0, len(vectors), BLOCK)):
+        for block in slices(len(vectors), BLOCK):
             centred = np.subtract(vectors[block], self.mean, dtype=precision)
             found[block] = self._on_axes(centred) if matrix is None else centred @ matrix
             squares[:, block] = weights @ np.square(found[block]).T

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from locutor.arrays import Array
+from locutor.arrays import Array, slices
 from locutor.subspace.covariance import MOST_AXES, Covariance
 
 GATHERED = 30_000  # numbers that are copied at a time, so that they stay in cache
@@ -49,6 +49,5 @@ def lda(vectors: Array, speakers: Array, dimensions: int, shrinkage: float) -> A
 
 def paired_products(left: Array, right: Array, left_index: Array, right_index: Array) -> Array:
     """The inner product of each pair of rows."""
-    size = max(GATHERED // left.shape[1], 1)
-    blocks = (slice(start, start + size) for start in range(0, len(left_index) or 1, size))
+    blocks = slices(len(left_index) or 1, max(GATHERED // left.shape[1], 1))
     return np.concatenate([np.vecdot(left[left_index[block]], right[right_index[block]]) for block in blocks])

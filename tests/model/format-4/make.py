@@ -1,6 +1,6 @@
 """How the files beside this one were made, from synthetic voices. Once a format is released, its files never change.
 
-Those of format 2 had only its first two members, and no recalibration.
+Those of format 3 were made in the same way. Those of format 2 had only its first two members, and no recalibration.
 """
 
 import json
